@@ -1,0 +1,1 @@
+"""The grading engine and its command. It knows no lab."""

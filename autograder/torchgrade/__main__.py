@@ -1,0 +1,3 @@
+from torchgrade.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""The `torchgrade` command. Modules here import their work late, to keep `--help` quick."""
+
+import sys
+
+import typer
+
+from torchgrade.cli import authoring, grading, lms, students, term
+from torchgrade.errors import UserError
+
+app = typer.Typer(
+    help="Build, prove and grade an autograded PyTorch course.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for group in (term, lms, grading, authoring, students):
+    app.add_typer(group.app)
+
+
+def main() -> None:
+    try:
+        app()
+    except (UserError, OSError) as error:
+        print(f"torchgrade: {error}", file=sys.stderr)
+        sys.exit(1)

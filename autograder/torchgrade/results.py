@@ -1,0 +1,87 @@
+"""What judging one notebook gives: frozen values that every later step reads."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+Status = Literal["graded", "unreadable", "error"]
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """One hidden check. Its texts may quote the student, so pages must escape them."""
+
+    name: str
+    title: str
+    passed: bool
+    observed: str = ""
+    cause: str = ""
+    hit_limit: bool = False
+    needs_review: bool = False
+
+    @property
+    def message(self) -> str:
+        return " ".join(part for part in (self.observed, self.cause) if part)
+
+
+@dataclass(frozen=True)
+class ExerciseResult:
+    """One autograded exercise. Without an answer there are no checks, and `missing` says why."""
+
+    id: str
+    score: float
+    max_score: float
+    checks: tuple[CheckResult, ...] = ()
+    missing: str = ""
+    code: str = ""
+
+    @property
+    def feedback(self) -> list[str]:
+        """A line for each distinct failure."""
+        titles: dict[str, str] = {}
+        for check in self.checks:
+            if not check.passed:
+                titles.setdefault(check.message, check.title)
+        lines = [f"{title}: {message}" for message, title in titles.items()]
+        return [self.missing, *lines] if self.missing else lines
+
+
+@dataclass(frozen=True)
+class Result:
+    """One notebook. Unless it is `graded` there are no exercises, and `notes` gives the cause."""
+
+    status: Status
+    max_score: float
+    exercises: tuple[ExerciseResult, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def score(self) -> float | None:
+        """None, never 0, for a notebook that could not be graded."""
+        if self.status != "graded":
+            return None
+        return round(sum(exercise.score for exercise in self.exercises), 2)
+
+    def summary(self, notebook: str) -> dict[str, Any]:
+        """The item that `score --json` prints."""
+        return {
+            "notebook": notebook,
+            "status": self.status,
+            "score": self.score,
+            "max_score": self.max_score,
+            "notes": list(self.notes),
+            "exercises": {
+                one.id: {"score": one.score, "max_score": one.max_score, "feedback": one.feedback}
+                for one in self.exercises
+            },
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Result":
+        exercises = tuple(
+            ExerciseResult(**{**one, "checks": tuple(CheckResult(**c) for c in one["checks"])})
+            for one in stored["exercises"]
+        )
+        return cls(stored["status"], stored["max_score"], exercises, tuple(stored["notes"]))
