@@ -1,0 +1,67 @@
+"""Draw a card as plain text and as HTML.
+
+Styles are inline, since JupyterLab strips style sheets from a notebook that it does not trust.
+Text and background keep the theme's colours, and the accents are readable on white and on black.
+"""
+
+import re
+from html import escape
+
+from torchlabs._cards import Card, Row
+
+MARKS = {"kept": "✓", "broken": "✗", "waiting": "○"}
+SPOKEN = {"kept": "passed", "broken": "failed", "waiting": "to do"}
+COLOURS = {"kept": "#22914a", "broken": "#e0443e", "waiting": "#7d8590"}
+CODE = "font-family:monospace;font-size:0.95em;white-space:pre-wrap"
+
+
+def as_text(card: Card) -> str:
+    lines = [card.heading]
+    for row in card.rows:
+        lines.append(f"  {MARKS[row.state]} {row.title}")
+        details = [row.note] if row.note else []
+        width = max((len(label) for label, _ in row.facts), default=0) + 2
+        for label, value in row.facts:
+            details += (label.ljust(width) + value.replace("\n", "\n" + " " * width)).split("\n")
+        details += [f"Hint: {row.hint}"] if row.hint else []
+        lines += [f"      {detail}" for detail in details]
+    return "\n".join([*lines, card.footer])
+
+
+def as_html(card: Card) -> str:
+    return (
+        f'<div class="torchlabs torchlabs-{card.state}" style="max-width:52em;margin:4px 0;'
+        f"padding:8px 14px;line-height:1.6;border-left:4px solid {COLOURS[card.state]};"
+        'background-color:rgba(128,128,128,0.08)">'
+        f'<div style="font-weight:bold">{_prose(card.heading)}</div>'
+        f"{''.join(map(_row, card.rows))}"
+        f'<div style="margin-top:4px;opacity:0.75">{_prose(card.footer)}</div></div>'
+    )
+
+
+def _row(row: Row) -> str:
+    mark = (
+        f'<span title="{SPOKEN[row.state]}" style="display:inline-block;width:1.5em;'
+        f'font-weight:bold;color:{COLOURS[row.state]}">{MARKS[row.state]}</span>'
+    )
+    details = f"<div>{_prose(row.note)}</div>" if row.note else ""
+    for label, value in row.facts:
+        details += (
+            '<div style="display:flex;align-items:baseline">'
+            f'<span style="min-width:6em;opacity:0.75">{_verbatim(label)}</span>'
+            f'<span style="{CODE}">{_verbatim(value)}</span></div>'
+        )
+    if row.hint:
+        details += f"<div><b>Hint:</b> {_prose(row.hint)}</div>"
+    if details:
+        details = f'<div style="margin:0 0 6px 1.5em">{details}</div>'
+    return f"<div>{mark}{_prose(row.title)}{details}</div>"
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"`([^`]+)`", rf'<span style="{CODE}">\1</span>', _verbatim(text))
+
+
+def _verbatim(text: str) -> str:
+    # MathJax typesets HTML output, but no formula that is split by an element.
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", escape(text))
