@@ -1,0 +1,57 @@
+"""A lab's generated files, made by the same preprocessors as in stock nbgrader's commands."""
+
+import json
+import logging
+from pathlib import Path
+
+from nbconvert import NotebookExporter
+from nbformat import ValidationError
+from nbgrader.converters import GenerateAssignment, GenerateSolution
+from nbgrader.converters.base import BaseConverter
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import find_all_files
+from traitlets.config import Config
+
+from torchgrade.building.mistakes import refuse_bad_source, refuse_leaks
+from torchgrade.course import Course
+from torchgrade.errors import UserError
+from torchgrade.lab import Lab
+
+Files = dict[Path, bytes]
+
+
+def generate(course: Course, lab: Lab) -> Files:
+    source = course.notebook("source", lab.name)
+    cells = json.loads(source.read_bytes())["cells"]
+    extras = [path for path in files_in(course, source.parent) if path != source]
+    refuse_bad_source(source, cells, extras)
+    copied = {path.relative_to(source.parent): path.read_bytes() for path in extras}
+    release = _convert(course, source, GenerateAssignment)
+    refuse_leaks(source, cells, json.loads(release)["cells"], copied)
+    notebooks = {"release": release, "solutions": _convert(course, source, GenerateSolution)}
+    return {
+        course.root / step / lab.name / name: content
+        for step, notebook in notebooks.items()
+        for name, content in {Path(source.name): notebook, **copied}.items()
+    }
+
+
+def files_in(course: Course, folder: Path) -> list[Path]:
+    ignored = CourseDirectory(config=course.config).ignore
+    return sorted(map(Path, find_all_files(str(folder), ignored)))
+
+
+def _convert(course: Course, source: Path, converter: type[BaseConverter]) -> bytes:
+    """Run a converter's preprocessors. Its own loop would delete the old release on a failure."""
+    config = Config(Exporter={"default_preprocessors": []}, SaveCells={"enabled": False})
+    config.merge(course.config.copy())
+    silent = logging.Logger(__name__, logging.CRITICAL)  # nbgrader logs each error that it raises
+    exporter = NotebookExporter(config=config, log=silent)
+    for preprocessor in converter(CourseDirectory(), config=config).preprocessors:
+        exporter.register_preprocessor(preprocessor)
+    try:
+        text, _ = exporter.from_filename(str(source))
+    except (RuntimeError, ValueError, ValidationError) as error:
+        cause = str(error).splitlines()[0]
+        raise UserError(f"{source}: nbgrader cannot build this notebook: {cause}") from error
+    return text.encode()

@@ -1,0 +1,68 @@
+"""Authoring mistakes that nbgrader lets through, above all a solution left in the release."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from torchgrade.errors import UserError
+from torchgrade.lab import SOLUTION, SOLUTION_MARKER
+
+Cells = list[dict[str, Any]]
+
+NEAR_MARKER = re.compile(r"^\W*(begin|end)[ \t_-]*solution\W*$", re.IGNORECASE | re.MULTILINE)
+SHORTEST_LEAK = 40  # characters; a shorter solution, such as `return x.T`, turns up by chance
+
+
+def refuse_bad_source(source: Path, cells: Cells, extras: list[Path]) -> None:
+    for path in extras:
+        if path.suffix == ".ipynb":
+            raise UserError(f"{path} would go to students. Move it: a lab is one notebook.")
+    for number, cell in enumerate(cells, 1):
+        if problem := _problem(cell):
+            raise UserError(f"{source}: cell {number} {problem}")
+
+
+def refuse_leaks(source: Path, cells: Cells, released: Cells, copied: dict[Path, bytes]) -> None:
+    places = {f"cell {number}": _text(cell) for number, cell in enumerate(released, 1)}
+    places |= {str(name): content.decode(errors="replace") for name, content in copied.items()}
+    solutions = {_grading(cell).get("grade_id"): _solution_parts(cell) for cell in cells}
+    for place, text in places.items():
+        if marker := NEAR_MARKER.search(text):
+            raise UserError(
+                f"{source}: {place} would reach students with `{marker[0].strip()}` and what it "
+                "marks. Solutions go in an answer cell, between BEGIN SOLUTION and END SOLUTION."
+            )
+        squeezed = _squeezed(text)
+        for name, parts in solutions.items():
+            if sum(map(len, parts)) >= SHORTEST_LEAK and all(part in squeezed for part in parts):
+                raise UserError(f"{source}: {place} would give students the solution of `{name}`.")
+
+
+def _problem(cell: dict[str, Any]) -> str:
+    markers = SOLUTION_MARKER.findall(_text(cell))
+    if not cell.get("id"):
+        return "has no id. Save the notebook in JupyterLab, which gives every cell one."
+    if markers != ["BEGIN", "END"] * (len(markers) // 2):
+        return "has solution markers that do not pair up, so its solution could reach students."
+    if markers and not _grading(cell).get("solution"):
+        return "has solution markers but is not an answer cell."
+    if _grading(cell).get("task"):
+        return "is a task cell, which earns nothing here. Make it a manually graded answer."
+    return ""
+
+
+def _solution_parts(cell: dict[str, Any]) -> list[str]:
+    regions = SOLUTION.finditer(_text(cell))
+    return [_squeezed(SOLUTION_MARKER.sub("", region[0])) for region in regions]
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _text(cell: dict[str, Any]) -> str:
+    return "".join(cell["source"])
+
+
+def _grading(cell: dict[str, Any]) -> dict[str, Any]:
+    return cell.get("metadata", {}).get("nbgrader", {})

@@ -1,0 +1,1 @@
+"""The classes that `nbgrader_config.py` hands to stock nbgrader and Formgrader."""
