@@ -1,0 +1,35 @@
+"""The jets that the two training exercises must learn to tag."""
+
+from torchgrade.grader import assert_tensor, fail, once, record_margin
+
+from ..heldout import jets
+
+TRAINING_JETS = 1000
+LR = 0.5
+STEPS = 8
+FAIR, GOOD = 0.70, 0.78
+
+
+@once
+def standardised_jets():
+    split = jets()
+    mean, std = split.train_x.mean(0), split.train_x.std(0)
+    x, y = split.train_x[:TRAINING_JETS], split.train_y[:TRAINING_JETS].clone()
+    return (x - mean) / std, y, (split.test_x - mean) / std, split.test_y
+
+
+def assert_tags_jets(answer, probe, threshold):
+    """`probe` trains from zeros and returns (weight, bias); the held-out jets never leave."""
+    x, y, test_x, test_y = standardised_jets()
+    weights, bias = answer.shared(probe, x, y, LR, STEPS)
+    cause = "Training changed the shape of a parameter."
+    assert_tensor(weights, cause, shape=(x.shape[1], 2))
+    assert_tensor(bias, cause, shape=(2,))
+    qcd, top = (test_x @ weights.detach().float() + bias.detach()).unbind(-1)
+    accuracy = ((top > qcd) == test_y).float().mean().item()
+    record_margin("held-out accuracy", accuracy, threshold)
+    if accuracy < threshold:
+        fail(
+            f"It tags {accuracy:.1%} of held-out jets correctly, short of {threshold:.0%}.",
+            "The loss is not being driven down: see whether it falls from step to step.",
+        )

@@ -1,0 +1,87 @@
+import torch
+import torch.nn.functional as F
+
+from torchgrade.grader import (
+    assert_arguments_unchanged,
+    assert_close,
+    assert_gradients,
+    assert_tensor,
+    forbid,
+    likely,
+    side_promise,
+    weight,
+)
+
+from .probes import call_each
+
+pytestmark = forbid("nll_loss", "cross_entropy")
+
+ONE_ENTRY = "Each row contributes one entry: the one in its target's column."
+
+
+def stand_in(log_probs, targets):
+    return F.nll_loss(log_probs, targets)
+
+
+def batch(rows=7, classes=4):
+    """Classes occur unequally often, which tells a mean over rows from one over classes."""
+    targets = torch.arange(rows) % classes
+    return torch.randn(rows, classes).log_softmax(-1), targets[torch.randperm(rows)]
+
+
+@weight(4)
+def test_mean_loss(answer):
+    """Gives the mean of minus each target's log-probability, as a 0-d tensor"""
+    log_probs, targets = batch()
+    with likely(ONE_ENTRY, when="index"):
+        got = answer(log_probs, targets)
+    want = F.nll_loss(log_probs.double(), targets)
+    lookalikes = {
+        "The sign is flipped: a better prediction must give a smaller loss.": lambda: -want,
+        "This is the sum over the rows, not their mean.": lambda: want * 7,
+        "The mean is divided by the number of rows a second time.": lambda: want / 7,
+        "The mean runs over all N x C entries, not over the N rows.": lambda: want / 4,
+        "Whole columns are selected, which gives N x N entries and not N.": lambda: (
+            -log_probs[:, targets].mean()
+        ),
+        "This scores each row's most likely class, not its target.": lambda: (
+            -log_probs.amax(-1).mean()
+        ),
+        "These are the losses of the rows, not yet averaged.": lambda: F.nll_loss(
+            log_probs, targets, reduction="none"
+        ),
+    }
+    assert_close(got, want, ONE_ENTRY, lookalikes=lookalikes)
+    assert_tensor(got, "A plain number cannot be differentiated.", shape=())
+
+
+@weight(2)
+def test_any_batch(answer):
+    """Takes any batch shape and any finite numbers as they are"""
+    any_shape = "The code assumes something about the batch's shape or the classes that occur."
+    as_given = "The numbers are changed before they are picked: by a clip, exp, abs or softmax."
+    cases = {
+        "a single row": (any_shape, torch.randn(1, 5).log_softmax(-1), torch.tensor([2])),
+        "two classes": (any_shape, *batch(40, 2)),
+        "a square batch": (any_shape, batch(3, 3)[0], torch.tensor([1, 0, 0])),
+        "huge losses": (as_given, -1e5 * (1 + torch.rand(3, 6)), torch.tensor([5, 0, 3])),
+        "any numbers": (as_given, 1 + torch.rand(4, 3), torch.tensor([2, 0, 1, 2])),
+    }
+    with likely(any_shape):
+        results = answer.probe(call_each, [case[1:] for case in cases.values()])
+    for (name, (cause, log_probs, targets)), got in zip(cases.items(), results, strict=True):
+        want = F.nll_loss(log_probs.double(), targets)
+        assert_close(got, want, cause, what=f"the loss for {name}")
+
+
+@weight(3)
+def test_gradients(answer):
+    """Gradients flow back to the log-probabilities"""
+    cause = "The loss is cut off from its input, or depends on more than the targets' entries."
+    assert_gradients(answer, F.nll_loss, *batch(), cause=cause)
+
+
+@side_promise
+def test_inputs_unchanged(answer):
+    """Leaves its inputs as they were"""
+    assert_arguments_unchanged(answer, *batch())

@@ -1,0 +1,66 @@
+import torch
+
+from torchgrade.grader import likely, once, side_promise, weight
+
+from .descent import Problem
+from .tagging import FAIR, GOOD, assert_tags_jets
+
+
+@once
+def problem():
+    # More rows than a usual minibatch, and features that are not standardised.
+    x, y = 0.5 + 1.5 * torch.randn(150, 5), torch.randint(3, (150,))
+    parameters = [torch.randn(5, 3), torch.randn(3)]
+    return Problem(lambda x, w, b: x @ w + b, parameters, x, y, lr=0.3, steps=3)
+
+
+def train(train_logistic, parameters, x, y, lr, steps):
+    weights, bias = (p.requires_grad_() for p in parameters)
+    before = x.clone(), y.clone()
+    losses = train_logistic(x, y, weights, bias, lr, steps)
+    return [weights, bias], losses, all(map(torch.equal, (x, y), before))
+
+
+def small_run(answer):
+    with (
+        likely("The loss is cut off from the weight and the bias.", when="require grad"),
+        likely("Each step needs a forward pass of its own.", when="second time"),
+    ):
+        return answer.shared(train, *problem().arguments)
+
+
+def train_tagger(train_logistic, x, y, lr, steps):
+    weights = torch.zeros(x.shape[1], 2, requires_grad=True)
+    bias = torch.zeros(2, requires_grad=True)
+    train_logistic(x, y, weights, bias, lr, steps)
+    return weights, bias
+
+
+@weight(7)
+def test_descent(answer):
+    """Trains the given weight and bias by full-batch gradient descent"""
+    problem().assert_trained(small_run(answer)[0])
+
+
+@weight(4)
+def test_losses(answer):
+    """Returns each step's loss as a plain float"""
+    problem().assert_losses(small_run(answer)[1])
+
+
+@weight(2)
+def test_fair_tagger(answer):
+    """Tags at least 70% of held-out jets correctly"""
+    assert_tags_jets(answer, train_tagger, FAIR)
+
+
+@weight(2)
+def test_good_tagger(answer):
+    """Tags at least 78% of held-out jets correctly"""
+    assert_tags_jets(answer, train_tagger, GOOD)
+
+
+@side_promise
+def test_data_unchanged(answer):
+    """Leaves the data as it was"""
+    assert small_run(answer)[2], "x or y was changed in place, and the caller still needs them."
