@@ -58,6 +58,8 @@ def expect_error(kind: type[Exception], call: str) -> Iterator[None]:
     """Break the promise unless the block raises `kind`."""
     try:
         yield
+    except NotImplementedError:  # a stub, though it is a kind of RuntimeError
+        raise
     except kind:
         return
     raise Broken("", (("call", call), ("expected", kind.__name__), ("got", "no error")))

@@ -1,3 +1,79 @@
+"""Commands that start a course or a lab, and put labs in front of students."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from torchgrade.cli.options import LabName
+from torchgrade.course import Course
+from torchgrade.errors import UserError
+
 app = typer.Typer()
+
+Labs = Annotated[list[str] | None, typer.Argument(metavar="[LAB]...", help="Default: every lab.")]
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    labs: Labs = None,
+) -> None:
+    """Start a course of your own from the bundled labs."""
+    from torchgrade.scaffold import start_course
+
+    course = start_course(folder, labs or None)
+    _build(course, course.lab_names())
+    print(f"Started a course in {course.root}.")
+    print("Keep it private: it holds the answers. Back up .torchgrade/seed, which git ignores.")
+    print("Next, in that folder: `torchgrade verify`, then `torchgrade handout`.")
+
+
+@app.command()
+def new(lab: LabName) -> None:
+    """Start a lab: a notebook and a grader that already pass `verify`."""
+    from torchgrade.scaffold import start_lab
+
+    course = Course.find()
+    for path in start_lab(course, lab):
+        print(f"Wrote {path.relative_to(course.root)}")
+    _build(course, [lab])
+    print(f"Edit them, then run `torchgrade build {lab}` and `torchgrade verify {lab}`.")
+
+
+@app.command()
+def handout(
+    labs: Labs = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="ZIP", help="The file to write.")
+    ] = Path("handout.zip"),
+) -> None:
+    """Write the students' bundle: notebooks, torchlabs and a one-command set-up."""
+    from torchgrade.scaffold import write_handout
+
+    course = Course.find()
+    if output.suffix.lower() != ".zip" or output.is_dir():
+        raise UserError(f"--output must name a .zip file, and {output} is not one.")
+    names = sorted({course.lab(lab).name for lab in labs or course.lab_names()})
+    _build(course, names)
+    write_handout(course, names, output)
+    print(f"Wrote {output} with {', '.join(names)}. Students unzip it and run `python start.py`.")
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def lab(context: typer.Context) -> None:
+    """Open JupyterLab on working copies of the labs, in work/. Options go to JupyterLab."""
+    from torchlabs.workspace import open_labs
+
+    course = Course.find()
+    unbuilt = [one for one in course.lab_names() if not course.notebook("release", one).exists()]
+    _build(course, unbuilt)
+    open_labs(course.root, context.args)
+
+
+def _build(course: Course, labs: list[str]) -> None:
+    for name in labs:
+        from torchgrade.building import build  # seconds of nbgrader, so only if there is work
+
+        if build(course, course.lab(name)):
+            print(f"Built release/{name} and solutions/{name}")

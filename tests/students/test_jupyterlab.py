@@ -1,0 +1,112 @@
+"""A real JupyterLab on loopback, and a student at it in headless Chromium."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from torchgrade.building import build
+from torchgrade.scaffold import start_course, start_lab
+
+pytestmark = pytest.mark.slow
+
+LAB = "09_ours"
+PATIENCE = 120_000  # ms
+
+
+@pytest.fixture
+def course(tmp_path):
+    course = start_course(tmp_path / "course", [])
+    start_lab(course, LAB)
+    return course
+
+
+@pytest.fixture
+def exchange(course, tmp_path):
+    """nbgrader's exchange, with the lab released to it."""
+    folder = tmp_path / "exchange"
+    folder.mkdir()
+    folder.chmod(0o777)
+    build(course, course.lab(LAB))
+    nbgrader = Path(sys.executable).with_name("nbgrader")
+    release = [nbgrader, "release_assignment", LAB, f"--Exchange.root={folder}"]
+    subprocess.run(release, cwd=course.root, check=True)
+    return folder
+
+
+def cell(page, text):
+    return page.locator(".jp-Notebook .jp-Cell", has_text=text).first
+
+
+def retype(page, target, text):
+    target.locator(".cm-content").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(text)
+    page.keyboard.press("Control+Enter")
+
+
+def run(page, target):
+    target.locator(".cm-content").click()
+    page.keyboard.press("Control+Enter")
+
+
+def validate(page):
+    page.get_by_role("button", name="Validate").first.click()
+    dialog = page.locator(".jp-Dialog", has_text="Validation Results")
+    text = dialog.inner_text()
+    dialog.get_by_role("button", name="Ok").click()
+    return text
+
+
+def test_fetch_answer_validate_and_submit(exchange, jupyter, page, tmp_path):
+    student = tmp_path / "student"
+    student.mkdir()
+    (student / "nbgrader_config.py").write_text(f"c.Exchange.root = {str(exchange)!r}")
+    page.set_default_timeout(PATIENCE)
+    page.set_viewport_size({"width": 1280, "height": 2000})
+
+    with jupyter(sys.executable, "-m", "jupyterlab", "--allow-root", cwd=student) as server:
+        page.goto(f"{server['url']}lab?token={server['token']}")
+        page.get_by_role("menuitem", name="Nbgrader").click()
+        page.get_by_role("menuitem", name="Assignment List").click()
+        page.get_by_role("button", name="Fetch", exact=True).click()
+        page.locator("#fetched_assignments_list").get_by_text(LAB).first.click()
+        page.locator("#fetched_assignments_list .assignment-notebooks").get_by_text(LAB).click()
+        page.get_by_text("| Idle").wait_for()
+
+        answer, check = cell(page, "def rms("), cell(page, "lab.check(")
+        run(page, cell(page, "lab = Lab("))
+        retype(page, answer, "def rms(x): return (x * x).mean(-1)")
+        run(page, check)
+        expect(check.locator(".torchlabs-broken")).to_contain_text("✗", timeout=PATIENCE)
+        assert "✗ Gives one value for each row" in validate(page)
+
+        retype(page, answer, "def rms(x): return (x * x).mean(-1) ** 0.5")
+        run(page, check)
+        expect(check.locator(".torchlabs-kept")).to_contain_text("✓", timeout=PATIENCE)
+        written = cell(page, "YOUR ANSWER HERE")
+        written.locator(".jp-RenderedMarkdown").dblclick()
+        retype(page, written, "Eightfold.")
+        assert "Success! Your notebook passes all the tests." in validate(page)
+
+        page.get_by_role("tab", name="Assignments").click()
+        page.get_by_role("button", name="Submit", exact=True).click()
+        page.locator("#submitted_assignments_list").get_by_text(LAB).wait_for()
+
+    (submitted,) = exchange.glob(f"*/inbound/*/{LAB}.ipynb")
+    assert "mean(-1) ** 0.5" in submitted.read_text() and "Eightfold." in submitted.read_text()
+
+
+def test_the_lab_command_serves_working_copies_and_keeps_work(course, jupyter):
+    start_lab(course, "10_begun")
+    begun = course.notebook("work", "10_begun")
+    begun.parent.mkdir(parents=True)
+    begun.write_text("my answers")
+
+    with jupyter(sys.executable, "-m", "torchgrade", "lab", cwd=course.root / "source") as server:
+        assert Path(server["root_dir"]) == course.root / "work"
+
+    assert begun.read_text() == "my answers"
+    assert course.notebook("work", LAB).read_text() == course.notebook("release", LAB).read_text()
