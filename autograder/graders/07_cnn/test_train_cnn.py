@@ -1,0 +1,151 @@
+import contextlib
+
+import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils.data import DataLoader, TensorDataset
+
+from torchgrade.grader import fail, heavy, once, record_margin, seconds, side_promise, weight
+
+from ..adam_loop import (
+    BATCH_SIZE,
+    BATCH_SIZES,
+    EPOCHS,
+    LR,
+    STEPS,
+    Spy,
+    assert_adam_steps,
+    assert_epochs,
+    assert_losses_reported,
+    problem,
+)
+from ..heldout import digits
+from .lenet import layers
+
+MEAN, STD = 0.1307, 0.3081
+
+
+def tiny_job(x, y, start):
+    loader = DataLoader(TensorDataset(x.view(-1, 1, 2, 3), y), BATCH_SIZE, shuffle=True)
+    return Spy(start, log_probabilities=True), loader
+
+
+def train_spy(train_cnn, x, y, start, device):
+    (model, loader), losses = tiny_job(x, y, start), []
+    train_cnn(model, loader, EPOCHS, LR, device, losses.append)
+    return model.report(losses)
+
+
+class StopAtTheLoss(TorchFunctionMode):
+    """Notes where the first forward pass and loss find their tensors, and computes neither."""
+
+    class Stop(BaseException):
+        pass
+
+    def __init__(self, model):
+        super().__init__()
+        self.devices = {}
+        model.forward = lambda x: self.forward(model, x)
+
+    def forward(self, model, x):
+        self.devices.update(model=model.weight.device.type, images=x.device.type)
+        return torch.empty(len(x), 2, device="meta")
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        if function in (torch.nn.functional.nll_loss, torch.nn.functional.cross_entropy):
+            self.devices["labels"] = args[1].device.type
+            raise self.Stop
+        return function(*args, **kwargs or {})
+
+
+def train_on_meta(train_cnn, x, y, start):
+    model, loader = tiny_job(x, y, start)
+    # A loss written by hand runs on, until it asks `meta` for a value.
+    with StopAtTheLoss(model) as watch, contextlib.suppress(watch.Stop, Exception):
+        train_cnn(model, loader, 1, LR, torch.device("meta"), lambda loss: None)
+    return watch.devices
+
+
+def train_and_classify(train_cnn, model, pixels, labels, test_pixels, device):
+    images, test_images = (
+        p.float().sub_(255 * MEAN).div_(255 * STD) for p in (pixels, test_pixels)
+    )
+    loader = DataLoader(TensorDataset(images, labels), batch_size=64, shuffle=True)
+    train_cnn(model, loader, 2, 3e-3, device, lambda loss: None)
+    with torch.inference_mode():
+        model.to(device).eval()
+        return torch.cat([model(batch.to(device)).argmax(1) for batch in test_images.split(64)])
+
+
+@once
+def real_job():
+    """The grader's own network, so that a mistake in `CNN` costs nothing here. Pixels are bytes."""
+    data = digits()
+    pixels, test_pixels = (x.mul(255).round().byte() for x in (data.train_x, data.test_x))
+    return layers(), pixels, data.train_y, test_pixels
+
+
+def assert_accuracy(answer, device, threshold):
+    predictions = answer.shared(train_and_classify, *real_job(), device)
+    accuracy = (predictions == digits().test_y).float().mean().item()
+    record_margin("digit accuracy", accuracy, threshold)
+    if accuracy < threshold:
+        fail(
+            f"After two epochs, {accuracy:.1%} of unseen digits were classified correctly.",
+            "The network learns too little: the checks on the loop's steps may say why.",
+        )
+
+
+@weight(2)
+def test_epochs(answer, device):
+    """Goes through the loader once an epoch, in training mode"""
+    assert_epochs(answer.shared(train_spy, *problem(), device))
+
+
+@weight(4)
+def test_steps(answer, device):
+    """Takes one Adam step a batch, with a falling learning rate"""
+    rates, epoch = [LR * (1 - step / STEPS) for step in range(STEPS)], len(BATCH_SIZES)
+    mistakes = {
+        "The learning rate never falls.": [LR] * STEPS,
+        "The learning rate falls a step early: the first step uses all of `lr`.": [*rates[1:], 0],
+        "The learning rate falls a step late.": [LR, *rates[:-1]],
+        "The learning rate changes once an epoch, not at every step.": [
+            rates[step - step % epoch] for step in range(STEPS)
+        ],
+        "The schedule moves on once an epoch, not at every step.": [
+            rates[step // epoch] for step in range(STEPS)
+        ],
+        "The learning rate starts again in each epoch.": rates[:epoch] * EPOCHS,
+    }
+    assert_adam_steps(answer.shared(train_spy, *problem(), device), rates, mistakes)
+
+
+def test_losses(answer, device):
+    """Hands each batch's loss to `on_step` as a plain number"""
+    assert_losses_reported(answer.shared(train_spy, *problem(), device))
+
+
+@side_promise
+def test_device(answer):
+    """Moves the model and each batch to the device"""
+    for what, where in answer.probe(train_on_meta, *problem()).items():
+        assert where == "meta", (
+            f"With a `device` other than the CPU, the {what} stayed behind. "
+            "For a tensor, `.to` returns a copy."
+        )
+
+
+@heavy
+@seconds(40)
+@weight(2)
+def test_learns(answer, device):
+    """Classifies 85% of unseen digits correctly"""
+    assert_accuracy(answer, device, 0.85)
+
+
+@heavy
+@seconds(40)
+@weight(2)
+def test_learns_well(answer, device):
+    """Classifies 93% of unseen digits correctly"""
+    assert_accuracy(answer, device, 0.93)

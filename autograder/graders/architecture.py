@@ -1,0 +1,159 @@
+"""Judge a network by what it computes, never by how its code is laid out."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from math import prod
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from torchgrade.grader import assert_tensor, fail, is_close, likely
+
+from .arrangements import Shape, arrangements
+from .network_probes import (
+    output_shapes,
+    reached_by_gradients,
+    run_with_random_parameters,
+    take_inventory,
+)
+
+Forward = Callable[[Tensor, list[Tensor]], Tensor]
+
+ARRANGEMENTS_TO_DIAGNOSE = 16
+UNREGISTERED = (
+    "A layer is missing, used twice, or not registered: PyTorch does not look inside plain lists, "
+    "and forgets local names."
+)
+MISFIT = "Each layer's input size must be the size that the step before it gives."
+
+
+@dataclass(frozen=True)
+class Design:
+    """A constructor call, and the network that it should build."""
+
+    item: Shape  # of one input, without the batch axis
+    shapes: Sequence[Shape]  # of the parameters, as `forwards` take them
+    forwards: Sequence[Forward]  # any one of them is right
+    lookalikes: Sequence[tuple[str, Forward]] = ()
+    args: tuple[Any, ...] = ()
+    kwargs: dict[str, Any] = field(default_factory=dict)
+
+    def batch(self, size: int) -> Tensor:
+        return torch.randn(size, *self.item)
+
+    def probe(self, answer: Any, probe: Callable[..., Any], *args: Any) -> Any:
+        with likely(MISFIT, when="shape"):
+            return answer.probe(probe, (self.args, self.kwargs), *args)
+
+
+def assert_parameters(answer: Any, design: Design, device: Any) -> dict[str, Any]:
+    """The model registers the design's parameters, and only those. Gives the inventory."""
+    found = design.probe(answer, take_inventory, design.batch(2), device)
+    assert found is not None, "The model is not an `nn.Module`."
+    assert not found["made_in_forward"], (
+        "Calling the model gave it new parameters, which no optimizer would know of. "
+        "Is a layer built in `forward`?"
+    )
+    assert not found["shared"], (
+        "Two models hold the very same parameters. Are the layers kept on the class, or in a "
+        "default argument?"
+    )
+    assert not found["arguments_changed"], "Building the model changed the list that it was given."
+    _assert_sizes(found["shapes"], design)
+    assert any(low < high for low, high in found["ranges"]), (
+        "Every weight starts at the same value, so all the units of a layer would stay identical."
+    )
+    return found
+
+
+def assert_output_shapes(answer: Any, design: Design, width: int, device: Any) -> None:
+    sizes = (3, 1, 8)
+    cause = "The batch axis is flattened, fixed or squeezed away, or a layer has the wrong size."
+    with likely(cause, when="RuntimeError"):
+        batches = [design.batch(size) for size in sizes]
+        shapes = answer.probe(output_shapes, (design.args, design.kwargs), batches, device)
+    for size, shape in zip(sizes, shapes, strict=True):
+        if isinstance(shape, str):
+            fail(f"The model gave a {shape}.", "Does `forward` return one tensor?")
+        if tuple(shape) != (size, width):
+            fail(f"A batch of {size} gave shape {tuple(shape)}, not {(size, width)}.", cause)
+
+
+def assert_trainable(answer: Any, design: Design, device: Any) -> None:
+    with likely("An in-place step overwrote a value that the gradient needs.", when="inplace"):
+        reached = design.probe(answer, reached_by_gradients, design.batch(2), device)
+    assert reached, f"The model has no parameters. {UNREGISTERED}"
+    if not all(reached):
+        fail(
+            f"{reached.count(False)} of the {len(reached)} parameter tensors got no gradient.",
+            "A layer is frozen or never called, or the graph is cut after it.",
+        )
+
+
+def assert_computes(
+    answer: Any, design: Design, batches: list[Tensor], modes: list[bool], device: Any
+) -> None:
+    """Each batch, in its mode (True for training), gives what the design does."""
+    run = design.probe(answer, run_with_random_parameters, batches, modes, device)
+    _assert_sizes([tuple(p.shape) for p in run["parameters"]], design)
+    for output in (*run["outputs"], run["first_again"]):
+        assert_tensor(output, "Does `forward` return one tensor?")
+    assert _agree(run["first_again"], run["outputs"][0]) or run["outputs"][0].isnan().any(), (
+        f"In {_mode(modes[0])} mode, where nothing should be random, the same batch gave two "
+        "different outputs. Is dropout active when it should not be, or a layer built in `forward`?"
+    )
+    parameters = [parameter.double() for parameter in run["parameters"]]
+    cases = [(x.double(), output) for x, output in zip(batches, run["outputs"], strict=True)]
+    furthest = 0
+    for forward in design.forwards:
+        for weights in arrangements(parameters, design.shapes):
+            wrong = (n for n, (x, got) in enumerate(cases) if not _agree(got, forward(x, weights)))
+            if (first_wrong := next(wrong, None)) is None:
+                return
+            furthest = max(furthest, first_wrong)
+    fail(
+        f"In {_mode(modes[furthest])} mode, a batch of {len(batches[furthest])} did not give what "
+        "the stated layers compute from your model's own parameters.",
+        _likely_cause(design, parameters, *cases[furthest]),
+    )
+
+
+def _likely_cause(design: Design, parameters: list[Tensor], x: Tensor, got: Tensor) -> str:
+    if not got.isfinite().all():
+        return "The output holds infinity or NaN. Is the logarithm of a tiny number taken?"
+    for weights in islice(arrangements(parameters, design.shapes), ARRANGEMENTS_TO_DIAGNOSE):
+        for cause, forward in design.lookalikes:
+            if _agree(got, forward(x, weights)):
+                return cause
+    return "A step is missing, extra or out of order, or a reshape mixes up the axes."
+
+
+def _assert_sizes(shapes: Sequence[Shape], design: Design) -> None:
+    got, want = (Counter(map(prod, some)) for some in (shapes, design.shapes))
+    if got == want:
+        return
+    missing, extra = want - got, got - want
+    biases = Counter(shape[0] for shape in design.shapes if len(shape) == 1)
+    if missing and extra:
+        cause = "A layer has the wrong size."
+    elif extra:
+        cause = "There is a layer too many, or one of a kind that was not asked for."
+    else:
+        cause = "A layer has no bias." if missing <= biases else UNREGISTERED
+    fail(
+        f"`parameters()` holds {sum(got.elements()):,} numbers in {len(shapes)} tensors, "
+        f"not {sum(want.elements()):,} in {len(design.shapes)}.",
+        cause,
+    )
+
+
+def _agree(got: Tensor, want: Tensor) -> bool:
+    # Rounding errors follow the size of the sums, not that of each output.
+    return is_close(got, want, rtol=0, atol=1e-4 * max(1.0, want.abs().max().item()))
+
+
+def _mode(training: bool) -> str:
+    return "training" if training else "eval"
