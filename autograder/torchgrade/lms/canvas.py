@@ -1,0 +1,91 @@
+"""Canvas's gradebook export."""
+
+import re
+
+from torchgrade.errors import UserError
+from torchgrade.lms.people import Person, id_from_name, safe_id, split_name
+from torchgrade.lms.table import Row, Table, heading_key, read_points
+from torchgrade.lms.worksheet import Worksheet
+
+HEADINGS = {"student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "section"}
+ASSIGNMENT = re.compile(r"(?P<title>.*) \(\d+\)")
+TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")  # may end in `(2026)`
+
+
+def is_gradebook(table: Table) -> bool:
+    needed = [("id",), ("student", "lastname"), ("sisloginid", "sisuserid", "section")]
+    is_canvas = table.column("student", "sisloginid") is not None
+    return is_canvas and all(table.column(*headings) is not None for headings in needed)
+
+
+def students(table: Table) -> list[tuple[str, Person, Row]]:
+    """Rows with no id hold the points, the posting policy or a note."""
+    keys = [(table.identifier(row, table.column("id")), row) for row in table.rows]
+    return [(key, _person(table, row, key), row) for key, row in keys if key]
+
+
+def worksheet(table: Table, lab: str, title: str | None) -> Worksheet:
+    lines = students(table)
+    column = _chosen_column(table, title) if title else _lab_column(table, lab, lines)
+    return Worksheet("Canvas", table, column, _points_possible(table, column), lines)
+
+
+def _person(table: Table, row: Row, key: str) -> Person:
+    first, last = row[table.column("firstname")], row[table.column("lastname")]
+    if whole := row[table.column("student")]:
+        first, last = split_name(whole)
+    login = table.identifier(row, table.column("sisloginid"))
+    others = (key, login.partition("@")[0], table.identifier(row, table.column("sisuserid")))
+    student = safe_id(login) if login else id_from_name(last + first, key)
+    email = login if "@" in login else ""
+    return Person(student, first, last, email, lms_user_id=key, other_ids=others)
+
+
+def _points_possible(table: Table, column: int) -> float | None:
+    for row in table.rows:
+        if "pointspossible" in map(heading_key, row.cells):
+            if row[column] and read_points(row[column]) is None:
+                raise table.error(row, f"the points possible, {row[column]!r}, are not a number.")
+            return read_points(row[column])
+    return None
+
+
+def _assignments(table: Table) -> dict[int, str]:
+    found = {place: ASSIGNMENT.fullmatch(heading) for place, heading in enumerate(table.header)}
+    return {at: one["title"] for at, one in found.items() if one and not TOTAL.search(one["title"])}
+
+
+def _chosen_column(table: Table, title: str) -> int:
+    titles = _assignments(table)
+    columns = [
+        place
+        for place, heading in enumerate(table.header)
+        if heading_key(title) in (heading_key(heading), heading_key(titles.get(place, heading)))
+    ]
+    return _only(table, columns, repr(title))
+
+
+def _lab_column(table: Table, lab: str, lines: list[tuple[str, Person, Row]]) -> int:
+    """`03_softmax` is `Lab 3`, `Softmax` or `Lab 3: Softmax and loss`, but not `Quiz 3`."""
+    titles = {place: _words(title) - {"lab"} for place, title in _assignments(table).items()}
+    ours = _words(lab) - {"lab"}
+    columns = [at for at, words in titles.items() if words and (words <= ours or words >= ours)]
+    if len(titles) == 1 and not any(row[min(titles)] for _, _, row in lines):
+        columns = list(titles)  # whatever it is called, no grade can be overwritten
+    return _only(table, columns, lab)
+
+
+def _words(title: str) -> set[str]:
+    return {word.lstrip("0") for word in re.findall(r"\d+|[^\W\d_]+", title.casefold())}
+
+
+def _only(table: Table, columns: list[int], wanted: str) -> int:
+    if len(columns) == 1:
+        return columns[0]
+    choices = ", ".join(repr(table.header[place]) for place in columns or _assignments(table))
+    if not choices:
+        raise UserError(f"{table.path} has no assignment. Make it in Canvas and export again.")
+    raise UserError(
+        f"{table.path} has {'several columns' if columns else 'no column'} for {wanted}. "
+        f"Name one with --column: {choices}."
+    )

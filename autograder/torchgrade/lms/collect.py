@@ -1,0 +1,102 @@
+"""Collect an LMS download into `submitted/`. All of it is read before anything is placed."""
+
+import shlex
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from torchgrade.course import Course
+from torchgrade.errors import UserError
+from torchgrade.lab import Lab
+from torchgrade.lms import moodle
+from torchgrade.lms.attempts import Attempts, Outcome, senders
+from torchgrade.lms.download import File, open_download
+from torchgrade.lms.layouts import recognise
+from torchgrade.lms.roster import enrol
+from torchgrade.lms.staging import Stage, Staged, resembles
+from torchgrade.record.times import course_zone
+
+
+@dataclass
+class Collection:
+    lms: str
+    left_out: list[tuple[str, str]]  # (path, why)
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    late: list[str] = field(default_factory=list)
+    without_notebook: list[str] = field(default_factory=list)
+
+
+def collect(course: Course, lab: Lab, source: Path, worksheet: Path | None = None) -> Collection:
+    zone = course_zone(course)
+    with (
+        open_download(source) as files,
+        TemporaryDirectory(prefix="collect-", dir=course.state) as scratch,
+    ):
+        other_labs = set(course.lab_names()) - {lab.name}
+        reasons = {file.path: _reason_to_pass_over(file, other_labs) for file in files}
+        layout = recognise([file for file in files if not reasons[file.path]], lab.name, zone)
+        hand_ins = layout.hand_ins
+        if worksheet:
+            hand_ins = moodle.add_times_and_addresses(layout, worksheet, zone)
+        stage = Stage(Path(scratch), lab, layout.name, course.limits(lab.name).notebook_mb)
+        staged = stage.unpack(hand_ins)
+        if not staged:
+            raise UserError(
+                f"Found no student's notebook in {source}. It should be an LMS download, or hold "
+                "STUDENT.ipynb or STUDENT/NOTEBOOK.ipynb for each student."
+            )
+        _refuse_another_lab(course, lab, source, [attempts[0] for attempts in staged.values()])
+
+        for path in reasons.keys() - {hand_in.file.path for hand_in in hand_ins}:
+            stage.left_out.append((path, reasons[path] or "its name does not say whose it is"))
+        collection = Collection(layout.name, stage.left_out)
+        people = {one.sender: one.person for one in hand_ins if one.sender in staged}
+        ids = enrol(course, people, senders(course, lab.name, layout.name)).ids
+        for sender, attempts in staged.items():
+            _place(Attempts(course, ids[sender], lab.name), ids[sender], attempts, collection)
+    return collection
+
+
+def _reason_to_pass_over(file: File, other_labs: set[str]) -> str:
+    if file.is_clutter:
+        return "left by the system or by Jupyter"
+    if not file.regular:
+        return "a link or a special file, which is never followed"
+    if other_labs.intersection(file.path.split("/")[:-1]):
+        return "in the folder of another lab"
+    return ""
+
+
+def _refuse_another_lab(course: Course, lab: Lab, source: Path, counted: list[Staged]) -> None:
+    """The wrong download would displace everyone's real attempt."""
+    strangers = [one for one in counted if one.receipt.digest and not one.resembles_lab]
+    if 2 * len(strangers) <= len(counted):
+        return
+    others = []
+    for name in course.lab_names():
+        with suppress(UserError):  # a lab that is still being written
+            others.append(course.lab(name))
+    notebooks = ((one.folder / f"{lab.name}.ipynb").read_bytes() for one in strangers)
+    votes = Counter(other.name for data in notebooks for other in others if resembles(data, other))
+    for name, count in votes.most_common(1):
+        if 2 * count > len(counted):
+            raise UserError(
+                f"The notebooks in {source} are of {name}, not {lab.name}. Did you mean "
+                f"`torchgrade collect {name} {shlex.quote(str(source))}`?"
+            )
+
+
+def _place(attempts: Attempts, student: str, staged: list[Staged], collection: Collection) -> None:
+    best, *others = staged
+    outcome = collection.outcomes[student] = attempts.offer(best.folder, best.receipt)
+    for other in others:
+        attempts.keep(other.folder, other.receipt)
+    why = "kept in earlier_attempts/, as another notebook of this student counts"
+    for kept in staged if outcome == "older" else others:
+        collection.left_out.append((kept.receipt.file, why))
+    if best.receipt.late and outcome != "older":
+        collection.late.append(student)
+    if not best.receipt.digest:
+        collection.without_notebook.append(student)

@@ -1,0 +1,47 @@
+"""A download that no LMS named: a folder, a notebook or a zip for each student."""
+
+import os
+import re
+from collections.abc import Iterator
+from posixpath import dirname
+
+from torchgrade.lms.download import NOTEBOOK_SUFFIX, File
+from torchgrade.lms.handin import HandIn
+from torchgrade.lms.people import Person, safe_id, split_name
+from torchgrade.lms.times import read_timestamp
+
+
+def plain_folders(files: list[File], lab: str) -> Iterator[HandIn]:
+    work = [file for file in files if file.is_notebook or file.is_zip]
+    wrapper = _wrapper([file.path for file in work], lab)
+    stamps = {dirname(file.path): file for file in files if file.path.endswith("/timestamp.txt")}
+    for file in files:
+        top, in_folder, _ = file.path.removeprefix(wrapper).partition("/")
+        name = top if in_folder else _name_in(top, lab)
+        if not name or not file.path.startswith(wrapper):
+            continue
+        time = None
+        if file.is_notebook and (stamp := stamps.get(dirname(file.path))):
+            time = read_timestamp(stamp.read(), stamp.path)
+        names = split_name(name) if " " in name else ("", "")
+        yield HandIn(file, name, Person(safe_id(name), *names), time)
+
+
+def _wrapper(paths: list[str], lab: str) -> str:
+    """The folders round the whole class, which a student's own folder must not be taken for."""
+    folders = os.path.commonprefix(paths).split("/")[:-1]
+    tops = {"/".join(path.split("/")[len(folders) :][:2]) for path in paths}
+    named = sum("/" in top or bool(_name_in(top, lab)) for top in tops)
+    if named < 2 and folders != [lab]:  # one student, as `ada/` or `ada/03_softmax/`
+        folders = folders[: -2 if folders[-1:] == [lab] else -1]
+    return "".join(f"{folder}/" for folder in folders)
+
+
+def _name_in(file_name: str, lab: str) -> str:
+    """`ada` from `ada.ipynb` or `03_softmax-ada.zip`, and nothing from `03_softmax (1).ipynb`."""
+    stem, is_work = re.subn(
+        rf"{NOTEBOOK_SUFFIX.pattern}|\.zip$", "", file_name, flags=re.IGNORECASE
+    )
+    name = re.sub(re.escape(lab), "", stem, flags=re.IGNORECASE).strip(" _-.")
+    is_copy = re.fullmatch(r"\(\d+\)|copy ?\d*|copy of|untitled\d*", name, flags=re.IGNORECASE)
+    return name if is_work and not is_copy else ""

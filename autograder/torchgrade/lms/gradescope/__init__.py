@@ -1,0 +1,1 @@
+"""An autograder zip for Gradescope, on the same engine."""

@@ -1,0 +1,78 @@
+"""What `run_autograder` runs: `python -m torchgrade.lms.gradescope.run /autograder`.
+
+A fault of ours writes no results. Gradescope then shows that the autograder failed, where any
+valid `results.json` would have had to give the student a score.
+"""
+
+import json
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from torchgrade.course import Course
+from torchgrade.errors import UserError
+from torchgrade.files import write_whole
+from torchgrade.grading import RunOptions, grade_notebooks
+from torchgrade.lab import Lab
+from torchgrade.lms.download import open_download
+from torchgrade.lms.gradescope.results import results_json
+from torchgrade.lms.handin import HandIn
+from torchgrade.lms.layouts import PLAIN
+from torchgrade.lms.people import Person
+from torchgrade.lms.staging import Stage
+from torchgrade.results import Result
+
+SETTINGS = "gradescope.json"
+
+
+def main(root: Path, reference: bool) -> None:
+    settings = json.loads((root / "source" / SETTINGS).read_bytes())
+    course = Course(root / "source" / "course")
+    lab, results = course.lab(settings["lab"]), root / "results" / "results.json"
+    results.unlink(missing_ok=True)
+    with TemporaryDirectory() as scratch:
+        if reference:
+            _prove(course, lab, Path(scratch))
+        else:
+            result = _grade_upload(
+                course, lab, root / "submission", Path(scratch), settings["trust"]
+            )
+            write_whole(results, json.dumps(results_json(result, settings["visibility"])).encode())
+
+
+def _prove(course: Course, lab: Lab, scratch: Path) -> None:
+    """The reference is the instructor's own code, so it may run where nothing can confine it."""
+    notebook = scratch / f"{lab.name}.ipynb"
+    notebook.write_bytes(lab.notebook())
+    result = _grade(course, lab, notebook, trust=True)
+    if result.score != round(lab.max_score, 2):
+        causes = [*result.notes, *(line for one in result.exercises for line in one.feedback)]
+        raise UserError(f"The reference answers do not earn full marks. {' '.join(causes)}")
+
+
+def _grade_upload(course: Course, lab: Lab, upload: Path, scratch: Path, trust: bool) -> Result:
+    """The notebook is picked from among the student's files as `collect` would pick it."""
+    stage = Stage(scratch, lab, PLAIN, course.limits(lab.name).notebook_mb)
+    with open_download(upload) as files:
+        attempts = stage.unpack([HandIn(file, "", Person("")) for file in files]).get("")
+    if not attempts:
+        causes = [f"{path}: {why}." for path, why in stage.left_out[:10]]
+        return Result("unreadable", lab.max_score, notes=("No notebook was found.", *causes))
+    result = _grade(course, lab, attempts[0].folder / f"{lab.name}.ipynb", trust)
+    chosen = [f"Of your notebooks, {attempts[0].receipt.file} counts."] if attempts[1:] else []
+    return Result(result.status, result.max_score, result.exercises, (*chosen, *result.notes))
+
+
+def _grade(course: Course, lab: Lab, notebook: Path, trust: bool) -> Result:
+    options = RunOptions(jobs=1, device="cpu", trust=trust)
+    [(_, result)] = grade_notebooks(course, lab, [notebook], options)
+    if result.status == "error":
+        raise UserError(" ".join(result.notes))
+    return result
+
+
+if __name__ == "__main__":
+    try:
+        main(Path(sys.argv[1]).resolve(), reference="--reference" in sys.argv[2:])
+    except UserError as error:
+        sys.exit(f"torchgrade could not grade, and gives no score: {error}")

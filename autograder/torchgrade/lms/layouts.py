@@ -1,0 +1,126 @@
+"""How each LMS names the files of a download, and so who handed in which, and when."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+from torchgrade.errors import UserError
+from torchgrade.lms.download import File
+from torchgrade.lms.folders import plain_folders
+from torchgrade.lms.handin import HandIn
+from torchgrade.lms.people import Person, id_from_name, safe_id, split_name
+from torchgrade.lms.times import read_time
+
+PLAIN = "plain folders"
+CANVAS = re.compile(
+    r"(?P<sender>(?:LATE_)?(?P<alias>anon_[A-Za-z0-9]+)"
+    r"|(?P<name>[^/]*?)(?:_LATE)?_(?P<user>[1-9]\d*))"
+    r"_(?:(?P<attachment>[1-9]\d*)_[^/]+|(?:text|link)\.html)"
+)
+MOODLE = re.compile(r"(?:^|/)(?P<name>[^/]*?)_(?P<participant>\d+)_assignsubmission_")
+BLACKBOARD = re.compile(
+    r"(?:^|/)(?P<title_user>[^/]+?)_attempt_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)"
+    r"(?P<file>[_.].+)"
+)
+BLACKBOARD_RECEIPT = re.compile(r"[^:\n]+:\s*(?P<name>.*) \((?P<user>[^()\n]+)\)\s*$", re.MULTILINE)
+BRIGHTSPACE = re.compile(
+    r"(?:^|/)(?P<user>\d+)-\d+ - (?P<name>[^/]+?) - (?P<time>[^/]*?\d{4}[^/]*?)(?:/| - )"
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    hand_ins: list[HandIn]
+
+
+def recognise(files: list[File], lab: str, zone: tzinfo) -> Layout:
+    """The LMS whose names fit at least half of the notebooks, or else plain folders."""
+    telling = {file.path for file in files if file.is_notebook or file.is_zip}
+    telling = telling or {file.path for file in files}
+    for name, read in READERS.items():
+        hand_ins = list(read(files, zone))
+        if hand_ins and 2 * sum(one.file.path in telling for one in hand_ins) >= len(telling):
+            return Layout(name, hand_ins)
+    return Layout(PLAIN, list(plain_folders(files, lab)))
+
+
+def moodle_person(name: str, participant: str, email: str = "") -> Person:
+    """A participant id holds for one assignment only, so it is not kept as the LMS's user id."""
+    return Person(id_from_name(name, participant), *split_name(name), email=email)
+
+
+def _moodle(files: list[File], zone: tzinfo) -> Iterator[HandIn]:
+    for file in files:
+        if found := MOODLE.search(file.path):
+            person = moodle_person(found["name"], found["participant"])
+            yield HandIn(file, found["participant"], person)
+
+
+def _brightspace(files: list[File], zone: tzinfo) -> Iterator[HandIn]:
+    for file in files:
+        if found := BRIGHTSPACE.search(file.path):
+            name, user = found["name"], found["user"]
+            person = Person(id_from_name(name, user), *split_name(name), lms_user_id=user)
+            yield HandIn(file, f"{user} {name}", person, _time_of(file, found["time"], zone))
+
+
+def _blackboard(files: list[File], zone: tzinfo) -> Iterator[HandIn]:
+    named = [(file, found) for file in files if (found := BLACKBOARD.search(file.path))]
+    receipts = _blackboard_receipts(named)
+    # Both the title and a user name may hold underscores. A receipt shows where one ends.
+    titles = [both.removesuffix(user) for both, (user, _) in receipts.items()]
+    shared = os.path.commonprefix([*titles, *(found["title_user"] for _, found in named)])
+    title = shared[: shared.rfind("_") + 1]
+    for file, found in named:
+        both = found["title_user"]
+        user, name = receipts.get(both, (both.removeprefix(title), ""))
+        time = _time_of(file, f"{found['day']} {found['clock'].replace('-', ':')}", zone)
+        yield HandIn(file, user, Person(safe_id(user), *split_name(name)), time)
+
+
+def _blackboard_receipts(named: list[tuple[File, re.Match[str]]]) -> dict[str, tuple[str, str]]:
+    """The user name and full name on the first line of each receipt."""
+    receipts = {}
+    for file, found in named:
+        if found["file"] == ".txt":
+            line = BLACKBOARD_RECEIPT.match(file.read()[:500].decode(errors="replace"))
+            if line and found["title_user"].endswith(f"_{line['user']}"):
+                receipts[found["title_user"]] = (line["user"], line["name"])
+    return receipts
+
+
+def _canvas(files: list[File], zone: tzinfo) -> Iterator[HandIn]:
+    # The pattern is loose enough to fit a student's own file name, so it must fit from the top.
+    wrapper = os.path.commonprefix([file.path for file in files]).rfind("/") + 1
+    named = [(file, found) for file in files if (found := CANVAS.fullmatch(file.path[wrapper:]))]
+    numbers = [found["attachment"] for _, found in named if found["attachment"]]
+    if 2 * len(set(numbers)) <= len(numbers):
+        return  # Canvas gives each upload a number of its own: these are years, or the like
+    for file, found in named:
+        key, name = found["alias"] or found["user"], found["name"]
+        person = Person(key)
+        if not found["alias"]:
+            person = Person(id_from_name(name, key), "", name, lms_user_id=key, other_ids=(key,))
+        late = "LATE" in found["sender"].split("_")  # names are in lower case
+        yield HandIn(file, key, person, late=late, number=int(found["attachment"] or 0))
+
+
+def _time_of(file: File, text: str, zone: tzinfo) -> datetime:
+    try:
+        return read_time(text, zone)
+    except ValueError as error:
+        raise UserError(
+            f"Cannot tell when {file.path!r} was handed in: {error}. "
+            "Download it again, with English as your language in the LMS."
+        ) from error
+
+
+READERS: dict[str, Callable[[list[File], tzinfo], Iterator[HandIn]]] = {
+    "Moodle": _moodle,
+    "Brightspace": _brightspace,
+    "Blackboard": _blackboard,
+    "Canvas": _canvas,
+}

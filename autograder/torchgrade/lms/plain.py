@@ -1,0 +1,71 @@
+"""Grades as a plain table. What is not known is left empty, beside a status that says why."""
+
+from torchgrade.course import Course
+from torchgrade.lab import Lab
+from torchgrade.lms.table import as_text, points_text, to_csv
+from torchgrade.record import Standing, standings
+from torchgrade.record.late import days_late
+from torchgrade.record.times import course_zone, show_time
+
+PERSON = ["student", "last_name", "first_name", "email", "lms_user_id"]
+SUMMARY = ["status", "total", "max_score", "autograded", "submitted", "days_late", "late_penalty"]
+
+
+def final_points(standing: Standing) -> float | None:
+    """None while a written answer is unmarked: a total so far would count that answer as 0."""
+    return standing.total if standing.status == "graded" else None
+
+
+def autograded_points(standing: Standing, lab: Lab) -> float:
+    return sum(standing.marks[exercise.id].score or 0 for exercise in lab.exercises)
+
+
+def lab_table(course: Course, lab: Lab, students: list[Standing]) -> bytes:
+    zone = course_zone(course)
+    parts = [one.id for one in lab.exercises] + [one.id for one in lab.questions]
+    rows = [[*PERSON, *SUMMARY, *parts]]
+    for standing in students:
+        judged = standing.total is not None
+        marks = [standing.marks[part] for part in parts]
+        rows.append(
+            [
+                *_person(standing),
+                standing.status,
+                points_text(final_points(standing)),
+                points_text(standing.max_score),
+                points_text(autograded_points(standing, lab) if judged else None),
+                show_time(standing.timestamp, zone) if standing.timestamp else "",
+                _lateness(standing),
+                points_text(standing.penalty if judged else None),
+                *(points_text(None if mark.awaits_marker else mark.score) for mark in marks),
+            ]
+        )
+    return to_csv([as_text(cell) for cell in row] for row in rows)
+
+
+def course_table(course: Course) -> tuple[bytes, int]:
+    """Each lab's total and status, and the number of students."""
+    labs = {
+        name: {standing.student: standing for standing in standings(course, course.lab(name))}
+        for name in course.lab_names()
+    }
+    everyone = {student: one for lab in labs.values() for student, one in lab.items()}
+    rows = [[*PERSON, *(heading for name in labs for heading in (name, f"{name}_status"))]]
+    for student in sorted(everyone):
+        row = _person(everyone[student])
+        for lab in labs.values():
+            one = lab.get(student)
+            row += [points_text(final_points(one)), one.status] if one else ["", "missing"]
+        rows.append(row)
+    return to_csv([as_text(cell) for cell in row] for row in rows), len(everyone)
+
+
+def _person(standing: Standing) -> list[str]:
+    return [getattr(standing, field) for field in PERSON]
+
+
+def _lateness(standing: Standing) -> str:
+    days = days_late(standing.seconds_late)
+    if standing.lateness_is_guessed:
+        return f"{days} or more"
+    return str(days) if standing.timestamp else ""

@@ -1,0 +1,156 @@
+"""Tables as spreadsheets save them, and CSV that a spreadsheet shows as plain text."""
+
+import csv
+import io
+import re
+import unicodedata
+import warnings
+import zipfile
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from torchgrade.errors import UserError
+from torchgrade.limits import MEGABYTE
+
+LARGEST_MB = 64
+MOST_ROWS = 100_000
+HEADER_WITHIN = 30  # rows: a title and notes may stand above the table
+NUMBER = re.compile(r"[-+]?\d+([.,]\d+)*")
+
+Cells = list[str]
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int  # as a spreadsheet shows it
+    cells: Cells
+
+    def __getitem__(self, column: int | None) -> str:
+        """The cell's text on one line, or nothing for a column that the table lacks."""
+        text = "" if column is None else " ".join(self.cells[column].split())
+        return "".join(c for c in text if unicodedata.category(c) != "Cc")
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    header: Cells
+    rows: list[Row]
+
+    def column(self, *headings: str) -> int | None:
+        """The place of the first of these headings that the table has."""
+        keys = [heading_key(cell) for cell in self.header]
+        return next((keys.index(heading) for heading in headings if heading in keys), None)
+
+    def identifier(self, row: Row, column: int | None) -> str:
+        """A cell that holds an id, without what a spreadsheet does to a number."""
+        text = row[column]
+        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, flags=re.IGNORECASE):
+            raise self.error(row, f"a spreadsheet has rounded the id to {text}. Export it afresh.")
+        if re.fullmatch(r"\d{1,3}([ ,]\d{3})+", text):
+            return re.sub(r"\D", "", text)
+        return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", text)
+
+    def error(self, row: Row, problem: str) -> UserError:
+        return UserError(f"{self.path}, row {row.number}: {problem}")
+
+
+def heading_key(heading: str) -> str:
+    """`E-mail address` and `email_address` are one heading."""
+    return "".join(filter(str.isalnum, heading.casefold()))
+
+
+def read_table(path: Path, headings: Collection[str]) -> Table:
+    """The header is the row with most of `headings`, under whichever separator or sheet has it."""
+    if path.stat().st_size > LARGEST_MB * MEGABYTE:
+        raise UserError(f"{path} is larger than {LARGEST_MB} MB, so it is not a class list.")
+    readings = _read_sheets(path) if path.suffix.lower() == ".xlsx" else _read_text(path)
+    starts = [(rows, start) for rows in readings for start in range(len(rows[:HEADER_WITHIN]))]
+    starts = [(rows, start) for rows, start in starts if _filled(rows[start])]
+    if not starts:
+        raise UserError(f"{path} is empty.")
+    rows, start = max(starts, key=lambda at: _likeness(at[0][at[1]], headings))
+    if len(rows) > MOST_ROWS:
+        raise UserError(f"{path} has more than {MOST_ROWS:,} rows, so it is not a class list.")
+    header = [cell.strip() for cell in rows[start]]
+    while not header[-1]:
+        header.pop()
+    table = Table(path, header, [])
+    for number, cells in enumerate(rows[start + 1 :], start + 2):
+        row = Row(number, (cells + [""] * len(header))[: len(header)])
+        if _filled(cells[len(rows[start]) :]):
+            raise table.error(row, "more cells than headings. Is a name with a comma unquoted?")
+        if _filled(cells) and [cell.strip() for cell in row.cells] != header:
+            table.rows.append(row)
+    return table
+
+
+def as_text(cell: str) -> str:
+    """The cell, marked as text if a spreadsheet would run it as a formula."""
+    text = cell.strip()
+    is_formula = text.startswith(("=", "+", "-", "@")) and len(text) > 1
+    return f"'{cell}" if is_formula and not NUMBER.fullmatch(text) else cell
+
+
+def points_text(points: float | None) -> str:
+    return "" if points is None else f"{points + 0.0:.2f}".rstrip("0").rstrip(".")
+
+
+def read_points(text: str) -> float | None:
+    """`20`, `20.00`, `20,00` or `1,000.00`. An LMS writes at most two decimals after grouping."""
+    if not NUMBER.fullmatch(text):
+        return None
+    return float(re.sub(r"[.,](?=.*[.,])", "", text).replace(",", "."))
+
+
+def to_csv(rows: Iterable[Sequence[str]]) -> bytes:
+    """With the byte-order mark that makes Excel read accents. Canvas and Moodle write it too."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _filled(cells: Cells) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _likeness(cells: Cells, headings: Collection[str]) -> tuple[int, int]:
+    return len({heading_key(cell) for cell in cells}.intersection(headings)), _filled(cells)
+
+
+def _read_text(path: Path) -> list[list[Cells]]:
+    try:
+        text = unicodedata.normalize("NFC", path.read_bytes().decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text. Save it as `CSV UTF-8` or `.xlsx`.") from error
+    readings = []
+    for separator in ",;\t":
+        reader = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
+        try:
+            readings.append(list(islice(reader, MOST_ROWS + 1)))
+        except csv.Error as error:
+            raise UserError(f"{path}, line {reader.line_num}: {error}.") from error
+    return readings
+
+
+def _read_sheets(path: Path) -> list[list[Cells]]:
+    from openpyxl import load_workbook
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > LARGEST_MB * MEGABYTE:
+                raise ValueError(f"it expands to more than {LARGEST_MB} MB")
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+            book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            for sheet in sheets:
+                sheet.reset_dimensions()  # some programs state them wrongly
+            return [[_texts(row) for row in islice(one.values, MOST_ROWS + 1)] for one in sheets]
+    except Exception as error:  # openpyxl passes on whatever its parsers raise
+        raise UserError(f"{path} cannot be read as a workbook: {error}.") from error
+
+
+def _texts(values: Iterable[object]) -> Cells:
+    return ["" if value is None else unicodedata.normalize("NFC", str(value)) for value in values]
