@@ -59,13 +59,13 @@ def test_losses(answer):
 
 @weight(2)
 def test_fair_tagger(answer):
-    """An nn.Linear tags at least 70% of held-out jets correctly"""
+    """An nn.Linear tags at least 80% of held-out jets correctly"""
     assert_tags_jets(answer, train_tagger, FAIR)
 
 
 @weight(2)
 def test_good_tagger(answer):
-    """An nn.Linear tags at least 78% of held-out jets correctly"""
+    """An nn.Linear tags at least 92% of held-out jets correctly"""
     assert_tags_jets(answer, train_tagger, GOOD)
 
 
