@@ -1,0 +1,69 @@
+import torch
+
+from torchgrade.grader import assert_close, is_close, likely, side_promise, weight
+
+
+def stand_in(weights, loss_fn, batches):
+    total = sum(loss_fn(weights, batch) for batch in batches)
+    (weights.grad,) = torch.autograd.grad(total, weights)
+
+
+def wavy_loss(weights, batch):
+    return torch.sin(batch @ weights).sum()
+
+
+def accumulate(accumulate_gradient, weights, batches, old_gradient=None):
+    weights.requires_grad_().grad = old_gradient
+    accumulate_gradient(weights, wavy_loss, batches)
+    return {"grad": weights.grad, "weights": weights, "batches": batches}
+
+
+def problem(*sizes):
+    """Weights, batches, and each batch's gradient."""
+    weights, batches = torch.randn(3, 2), [torch.randn(size, 3) for size in sizes]
+    parts = [batch.double().T @ torch.cos(batch.double() @ weights.double()) for batch in batches]
+    return weights, batches, torch.stack(parts)
+
+
+@weight(3)
+def test_sums_gradients(answer):
+    """Leaves the sum of the batches' gradients in `.grad`"""
+    weights, batches, parts = problem(4, 5, 1)
+    with likely("A fresh leaf's `.grad` is `None`, not zeros.", when="NoneType"):
+        got = answer.probe(accumulate, weights, batches)["grad"]
+    assert got is not None, "`weights.grad` is `None`: it was never filled, or cleared at the end."
+    assert_close(
+        got,
+        parts.sum(0),
+        "Each batch should count exactly once, at the same weights.",
+        what="`weights.grad`",
+        lookalikes={
+            "Only the last batch counts: the others were cleared or never added.": parts[-1],
+            "This is the mean of the gradients, not their sum.": parts.mean(0),
+        },
+    )
+
+
+@weight(2)
+def test_starts_afresh(answer):
+    """Discards an old gradient"""
+    weights, batches, (part,) = problem(4)
+    old = torch.randn_like(weights)
+    assert_close(
+        answer.probe(accumulate, weights, batches, old)["grad"],
+        part,
+        "With one batch, the result should be just that batch's gradient.",
+        what="`weights.grad`",
+        lookalikes={"The old gradient is still in there: `backward()` adds to it.": part + old},
+    )
+
+
+@side_promise
+def test_arguments_unchanged(answer):
+    """Leaves the weights and the batches unchanged"""
+    weights, batches, _ = problem(2, 2)
+    after = answer.probe(accumulate, weights, batches, torch.ones_like(weights))
+    assert is_close(after["weights"], weights), "The weights changed, but no step was asked for."
+    assert len(after["batches"]) == 2 and all(map(is_close, after["batches"], batches)), (
+        "The list of batches changed. Were they taken out of it as they were used?"
+    )

@@ -1,0 +1,49 @@
+import numpy as np
+import torch
+
+from torchgrade.grader import assert_close, likely, weight
+
+
+def stand_in(x):
+    x.sub_(torch.mean(x, 0))
+
+
+def centre_part(centre_in_place, whole, part):
+    centre_in_place(whole if part is None else whole[part])
+    return whole
+
+
+@weight(2)
+def test_centres_columns(answer):
+    """Centres each column of the caller's tensor"""
+    for shape in (6, 4), (1, 3):
+        x = torch.randn(shape) + 2
+        with likely("The means do not line up with the columns.", when="size"):
+            got = answer.probe(centre_part, x, None)
+        assert_close(
+            got,
+            x.double() - x.double().mean(0),
+            "Each column should lose its own mean, as it was before any row changed.",
+            what="`x` afterwards",
+            lookalikes={
+                "The caller's tensor did not change: only a new tensor was centred.": x,
+                "One mean was taken over the whole tensor.": x - x.mean(),
+                "The rows were centred, not the columns.": x - x.mean(1, keepdim=True),
+            },
+        )
+
+
+def test_writes_through_a_view(answer):
+    """Changes the tensor that a view belongs to"""
+    whole, part = torch.randn(7, 6) + 2, np.s_[1:6, ::2]
+    want = whole.double()
+    want[part] -= want[part].mean(0)
+    with likely("A view's elements need not lie side by side in memory.", when="view"):
+        got = answer.probe(centre_part, whole, part)
+    assert_close(
+        got,
+        want,
+        "The view's columns should be centred, and nothing else changed.",
+        what="the larger tensor afterwards",
+        lookalikes={"The result went into new memory, not into the view's own.": whole},
+    )

@@ -1,0 +1,72 @@
+import torch
+import torch.nn.functional as F
+
+from torchgrade.grader import assert_close, is_close, likely, side_promise, weight
+
+from .network import NAMES, probabilities, random_params
+
+
+def stand_in(params, x):
+    w1, b1, w2, b2 = params
+    return F.linear(F.linear(x, w1.T, b1).relu(), w2.T, b2).sigmoid().flatten()
+
+
+def run(predict, params, x):
+    return {"result": predict(params, x), "arguments": [*params, x]}
+
+
+def gradients(predict, params, x):
+    for param in params:
+        param.requires_grad_()
+    predict(list(params), x).square().sum().backward()
+    return [param.grad for param in params]
+
+
+@weight(3)
+def test_forward_pass(answer):
+    """Follows the formula"""
+    w1, b1, w2, b2 = params = random_params(3, 8)
+    x = 3 * torch.randn(20, 3)
+    want = probabilities(params, x)
+    with likely("The two sides of a product do not fit together.", when="shape"):
+        got = answer.probe(run, params, x)["result"]
+    assert_close(
+        got,
+        want,
+        "Compare your code with the formula. Is each bias added before its ReLU or sigmoid?",
+        lookalikes={
+            "The last axis, of size 1, is still there.": want[:, None],
+            "These are raw scores: the sigmoid is missing.": want.logit(),
+            "The hidden layer has no ReLU.": probabilities(params, x, activation=torch.clone),
+            "The hidden layer's bias is not used.": probabilities([w1, 0 * b1, w2, b2], x),
+            "The output's bias is not used.": probabilities([w1, b1, w2, 0 * b2], x),
+        },
+    )
+
+
+def test_one_point(answer):
+    """Gives shape `(1,)` for a single point"""
+    params, x = random_params(1, 4), torch.randn(1, 1)
+    cause = "Check the formula, and that only the last axis is removed: `squeeze()` takes all."
+    assert_close(answer.probe(run, params, x)["result"], probabilities(params, x), cause)
+
+
+def test_gradients(answer):
+    """Lets gradients reach all four parameters"""
+    params, x = random_params(2, 4), torch.randn(6, 2)
+    cause = "Something on the way is cut off from autograd, or does not follow the formula."
+    with likely(cause):
+        got = answer.probe(gradients, params, x)
+    want = gradients(probabilities, [param.double() for param in params], x)
+    for name, one, exact in zip(NAMES, got, want, strict=True):
+        assert_close(one, exact, cause, what=f"`{name}.grad`")
+
+
+@side_promise
+def test_arguments_unchanged(answer):
+    """Leaves its arguments unchanged"""
+    params, x = random_params(2, 4), torch.randn(6, 2)
+    after = answer.probe(run, params, x)["arguments"]
+    assert len(after) == 5 and all(map(is_close, after, [*params, x])), (
+        "An argument was changed, probably by an in-place operation."
+    )

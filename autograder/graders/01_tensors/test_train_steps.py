@@ -1,0 +1,113 @@
+import torch
+import torch.nn.functional as F
+
+from torchgrade.grader import assert_close, assert_number, is_close, once, side_promise, weight
+
+from .network import NAMES, probabilities, random_params
+
+LR = 0.3
+# Wide enough for the 1e-6 guard that a learner's own loss may have.
+TOLERANCE = {"rtol": 1e-3, "atol": 1e-4}
+
+
+def stand_in(params, batches, lr):
+    optimizer, losses = torch.optim.SGD(params, lr=lr), []
+    for x, y in batches:
+        scores = F.linear(F.linear(x, params[0].T, params[1]).relu(), params[2].T, params[3])
+        losses.append(F.binary_cross_entropy_with_logits(scores.flatten(), y))
+        losses[-1].backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    return [loss.item() for loss in losses]
+
+
+def train(train_steps, params, batches, lr):
+    leaves = [param.requires_grad_() for param in params]
+    return {"losses": train_steps(leaves, batches, lr), "params": params, "batches": batches}
+
+
+def loss_on(params, batch):
+    return F.binary_cross_entropy(probabilities(params, batch[0]), batch[1].double())
+
+
+def descend(params, batches, carry=0):
+    """The parameters before each step and after the last. `carry=1` never clears gradients."""
+    path, total = [[param.double() for param in params]], [0] * 4
+    for batch in batches:
+        leaves = [param.clone().requires_grad_() for param in path[-1]]
+        grads = torch.autograd.grad(loss_on(leaves, batch), leaves)
+        total = [grad + carry * old for grad, old in zip(grads, total, strict=True)]
+        path.append([param - LR * grad for param, grad in zip(path[-1], total, strict=True)])
+    return path
+
+
+@once
+def problem():
+    """A start, batches and the path between them, clear of ReLU's kink where rounding decides."""
+    while True:
+        start = random_params(3, 6)
+        batches = [(torch.randn(n, 3), (torch.arange(n) % 2).float()) for n in (5, 4, 1, 2)]
+        path = descend(start, batches)
+        steps = zip(path, batches, strict=False)
+        if all((x.double() @ w1 + b1).abs().min() > 1e-3 for (w1, b1, *_), (x, _) in steps):
+            return start, batches, path
+
+
+def outcome(answer):
+    start, batches, _ = problem()
+    return answer.shared(train, start, batches, LR)
+
+
+@weight(4)
+def test_final_weights(answer):
+    """Takes one step for each batch, in place"""
+    start, batches, path = problem()
+    for index, name in enumerate(NAMES):
+        assert_close(
+            outcome(answer)["params"][index],
+            path[-1][index],
+            "Each batch in turn should give one step, of rate `lr`, on its own mean loss.",
+            what=f"`{name}` afterwards",
+            lookalikes={
+                "The caller's parameters never moved.": start[index],
+                "Training stopped after the first batch.": path[1][index],
+                "The last batch was not stepped on.": path[-2][index],
+                "Old gradients are never cleared, so they pile up.": (
+                    lambda index=index: descend(start, batches, carry=1)[-1][index]
+                ),
+            },
+            **TOLERANCE,
+        )
+
+
+@weight(2)
+def test_losses(answer):
+    """Returns each batch's loss before its step, as a float"""
+    _, batches, path = problem()
+    losses = outcome(answer)["losses"]
+    assert isinstance(losses, list) and len(losses) == len(batches), (
+        "The result should be a list with one loss for each batch."
+    )
+    for loss in losses:
+        assert_number(loss, "A loss kept as a tensor holds on to its record.", what="a loss")
+    assert_close(
+        torch.tensor(losses),
+        torch.stack(list(map(loss_on, path, batches))),
+        "These are not the mean losses that the steps should have been taken on.",
+        what="the list of losses",
+        lookalikes={
+            "The losses were measured after each step, not before it.": (
+                lambda: torch.stack(list(map(loss_on, path[1:], batches)))
+            )
+        },
+        **TOLERANCE,
+    )
+
+
+@side_promise
+def test_batches_unchanged(answer):
+    """Leaves the batches unchanged"""
+    before, after = (sum(batches, ()) for batches in (problem()[1], outcome(answer)["batches"]))
+    assert len(after) == len(before) and all(map(is_close, after, before)), (
+        "The batches were changed, reordered or taken out of their list."
+    )

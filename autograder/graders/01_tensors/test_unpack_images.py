@@ -1,0 +1,50 @@
+import torch
+
+from torchgrade.grader import (
+    assert_arguments_unchanged,
+    assert_close,
+    likely,
+    on_cpu,
+    side_promise,
+    weight,
+)
+
+pytestmark = on_cpu
+
+
+def stand_in(flat, height, width):
+    return flat.unflatten(1, (height, width, -1)).movedim(-1, 1)
+
+
+def assert_unpacks(answer, shape, cause):
+    images = torch.randn(shape)
+    n, channels, height, width = shape
+    flat = images.movedim(1, -1).reshape(n, -1)
+    with likely(cause):
+        got = answer(flat, height, width)
+    lookalikes = {
+        "The channels are still the last axis.": images.movedim(1, -1),
+        "Height and width have changed places.": images.mT,
+        "The numbers were reshaped but never reordered.": flat.view(shape),
+    }
+    assert_close(got, images, cause, lookalikes=lookalikes)
+
+
+@weight(3)
+def test_colour_images(answer):
+    """Gives each of three channels its own plane"""
+    assert_unpacks(answer, (2, 3, 4, 5), "The stored order is image, row, column, channel.")
+
+
+@weight(2)
+def test_other_sizes(answer):
+    """Handles other numbers of channels and images"""
+    cause = "The number of channels may be fixed, or an axis of size 1 squeezed away."
+    assert_unpacks(answer, (1, 4, 3, 2), cause)
+    assert_unpacks(answer, (5, 1, 2, 3), cause)
+
+
+@side_promise
+def test_argument_unchanged(answer):
+    """Leaves `flat` unchanged"""
+    assert_arguments_unchanged(answer, torch.randn(2, 60), 4, 5)

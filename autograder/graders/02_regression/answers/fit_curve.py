@@ -1,0 +1,65 @@
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+from torchgrade.grader import right, wrong
+
+
+def adam(model, x, targets, steps=40, lr=0.005, loss_fn=F.mse_loss):
+    train_model(model, x, targets, loss_fn, torch.optim.Adam(model.parameters(), lr=lr), steps)
+
+
+@wrong("beats_the_line", says="units of `y`")
+def never_unscaled(model, x, y):
+    adam(model, x, TargetScaler(y).scale(y), steps=5)
+    return model
+
+
+@wrong("beats_the_line", says="times the best line")
+def raw_targets(model, x, y):
+    adam(model, x, y)
+    return model
+
+
+@wrong("follows_the_curve", says="more steps")
+def barely_trained(model, x, y):
+    scaler = TargetScaler(y)
+    adam(model, x, scaler.scale(y), steps=3, lr=1e-4)
+    return lambda new_x: scaler.unscale(model(new_x))
+
+
+@wrong("beats_the_line", says="times the best line")
+def column_against_vector(model, x, y):
+    scaler = TargetScaler(y)
+    adam(model, x, scaler.scale(y)[:, 0], loss_fn=lambda p, t: (p - t).square().mean())
+    return lambda new_x: scaler.unscale(model(new_x))
+
+
+@wrong("beats_the_line", says="not trained")
+def own_network(model, x, y):
+    model, scaler = make_network(), TargetScaler(y)
+    adam(model, x, scaler.scale(y), steps=5)
+    return lambda new_x: scaler.unscale(model(new_x))
+
+
+@wrong("any_inputs", says="other inputs")
+def new_inputs_scaled_by_their_own_range(model, x, y):
+    scaler = TargetScaler(y)
+    adam(model, x / 5, scaler.scale(y), steps=60)
+    return lambda new_x: scaler.unscale(model(new_x / (new_x.max() - new_x.min()) * 2))
+
+
+@right
+def inputs_standardised_too(model, x, y):
+    inputs, targets = TargetScaler(x), TargetScaler(y)
+    adam(model, inputs.scale(x), targets.scale(y), steps=70)
+    return lambda new_x: targets.unscale(model(inputs.scale(new_x)))
+
+
+@right
+def returns_a_module(model, x, y):
+    adam(model, x, (y - y.mean()) / y.std(), steps=70)
+    back = nn.Linear(1, 1)
+    nn.init.constant_(back.weight, y.std())
+    nn.init.constant_(back.bias, y.mean())
+    return nn.Sequential(model, back)

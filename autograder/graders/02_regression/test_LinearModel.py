@@ -1,0 +1,93 @@
+import torch
+from torch import nn
+
+from torchgrade.grader import (
+    assert_close,
+    assert_tensor,
+    fail,
+    is_close,
+    likely,
+    side_promise,
+    weight,
+)
+
+
+def stand_in(n_features):
+    return nn.Linear(n_features, 1)
+
+
+def survey(LinearModel, n_features):
+    model = LinearModel(n_features)
+    return {
+        "count": sum(param.numel() for param in model.parameters()),
+        "has_linear": any(isinstance(module, nn.Linear) for module in model.modules()),
+    }
+
+
+def run_with(LinearModel, values, x):
+    """Set the parameters to `values`; call the model at 0, along each axis, and on `x`."""
+    n_features = x.shape[1]
+    model = LinearModel(n_features)
+    params = list(model.parameters())
+    with torch.no_grad():
+        for param, part in zip(params, values.split([p.numel() for p in params]), strict=True):
+            param.copy_(part.view_as(param))
+    outputs = [model(one) for one in (torch.zeros(1, n_features), torch.eye(n_features), x)]
+    if outputs[-1].requires_grad:
+        outputs[-1].sum().backward()
+    return {"outputs": outputs, "grads": [param.grad for param in params], "x": x}
+
+
+def assert_own_parameters(answer, n_features):
+    with likely("`nn.Module` was not set up first.", when="__init__"):
+        found = answer.probe(survey, n_features)
+    assert not found["has_linear"], "It uses `nn.Linear` in place of parameters of its own."
+    if found["count"] != n_features + 1:
+        fail(
+            f"`LinearModel({n_features})` has {found['count']} numbers in its parameters.",
+            "There should be one for each column, and one more. Only an `nn.Parameter` that is "
+            "stored on `self` is registered: not one in a list, nor a tensor computed from one.",
+        )
+
+
+def run(answer, rows, n_features):
+    assert_own_parameters(answer, n_features)
+    values, x = torch.randn(n_features + 1), 5 * torch.randn(rows, n_features)
+    with likely("The slopes do not line up with the columns of `x`.", when="size"):
+        return values, x, answer.probe(run_with, values, x)
+
+
+def assert_formula(values, x, result):
+    for output, rows in zip(result["outputs"], (1, x.shape[1], len(x)), strict=True):
+        assert_tensor(output, "Each row of `x` should give a row with one number.", shape=(rows, 1))
+    at_zero, along_axes, got = (output.detach().double() for output in result["outputs"])
+    slopes = along_axes - at_zero
+    assert is_close(torch.cat([slopes, at_zero]).flatten().sort().values, values.sort().values), (
+        "Its slopes and intercept are not the values of its parameters. Is each parameter used "
+        "once, as in the formula, with nothing applied afterwards?"
+    )
+    cause = "The output is not a linear function of its own row of `x`."
+    assert_close(got, x.double() @ slopes + at_zero, cause, atol=1e-4)
+
+
+@weight(4)
+def test_several_columns(answer):
+    """Computes the formula with its own registered parameters"""
+    assert_formula(*run(answer, 9, 4))
+
+
+@weight(2)
+def test_one_column(answer):
+    """Handles a single input column"""
+    assert_formula(*run(answer, 9, 1))
+
+
+@side_promise
+@weight(2)
+def test_trainable(answer):
+    """Lets a gradient reach every parameter, and leaves `x` unchanged"""
+    _, x, result = run(answer, 5, 3)
+    assert all(grad is not None and grad.all() for grad in result["grads"]), (
+        "A parameter gets no gradient. It is unused, frozen or cut off from autograd."
+    )
+    assert is_close(result["x"], x), "Calling the model changed `x`, by an in-place operation."

@@ -1,0 +1,91 @@
+import torch
+
+from torchgrade.grader import assert_close, is_close, side_promise, weight
+
+
+class stand_in:
+    def __init__(self, train_y):
+        self.std, self.mean = torch.std_mean(train_y)
+
+    def scale(self, y):
+        return y.sub(self.mean).div(self.std)
+
+    def unscale(self, z):
+        return torch.addcmul(self.mean, z, self.std)
+
+
+def convert(TargetScaler, train_y, method, inputs):
+    scaler = TargetScaler(train_y)
+    TargetScaler(1 - 3 * train_y)  # a later scaler must not disturb this one
+    return [getattr(scaler, method)(one) for one in inputs]
+
+
+def arguments_after(TargetScaler, train_y, y, z):
+    scaler = TargetScaler(train_y)
+    scaler.scale(y)
+    scaler.unscale(z)
+    return train_y, y, z
+
+
+def targets(unit=1.0):
+    """Skewed, so that the mean is not the median, and few, so that the two deviations differ."""
+    return unit * (40 * torch.randperm(12)[:, None].square() + 30 * torch.rand(12, 1) - 900)
+
+
+def statistics(answer, train_y):
+    """The mean, and whichever standard deviation this scaler uses."""
+    exact = train_y.double()
+    (z,) = answer.probe(convert, train_y, "scale", [train_y])
+    by_n = exact.std(correction=0)
+    return exact.mean(), by_n if is_close(z, (exact - exact.mean()) / by_n) else exact.std()
+
+
+@weight(2)
+def test_training_targets(answer):
+    """Standardises the training targets, in any units"""
+    for train_y in targets(), targets(unit=1e-4):
+        mean, std = statistics(answer, train_y)
+        assert_close(
+            answer.probe(convert, train_y, "scale", [train_y])[0],
+            (train_y - mean) / std,
+            "Compare `scale` with the formula. Does each scaler keep statistics of its own?",
+            lookalikes={
+                "This divides by the variance.": (train_y - mean) / train_y.var(),
+                "Only the mean is divided: brackets are missing.": train_y - mean / std,
+            },
+        )
+
+
+@weight(3)
+def test_other_targets(answer):
+    """Scales other targets by the training statistics"""
+    train_y, inputs = targets(), [3 * targets()[:5] + 4000, targets()[:1]]
+    mean, std = statistics(answer, train_y)
+    for y, got in zip(inputs, answer.probe(convert, train_y, "scale", inputs), strict=True):
+        lookalikes = {"`scale` uses the statistics of its argument.": lambda y=y: standardised(y)}
+        cause = "The mean and the deviation should both come from `train_y` alone."
+        assert_close(got, (y - mean) / std, cause, lookalikes=lookalikes)
+
+
+def standardised(y):
+    return (y - y.mean()) / y.std() if len(y) > 1 else y
+
+
+@weight(2)
+def test_unscale(answer):
+    """`unscale` undoes `scale`"""
+    train_y, inputs = targets(), [3 * torch.randn(5, 1), torch.randn(1, 1)]
+    mean, std = statistics(answer, train_y)
+    for z, got in zip(inputs, answer.probe(convert, train_y, "unscale", inputs), strict=True):
+        lookalikes = {"The two steps are undone in the wrong order.": (z + mean) * std}
+        cause = "`unscale` should reverse both steps of the formula, with the same statistics."
+        assert_close(got, z * std + mean, cause, lookalikes=lookalikes, atol=0.01)
+
+
+@side_promise
+def test_arguments_unchanged(answer):
+    """Leaves its arguments unchanged"""
+    before = targets(), targets(), torch.randn(3, 1)
+    assert all(map(is_close, answer.probe(arguments_after, *before), before)), (
+        "An argument was changed, probably by an in-place operation such as `-=`."
+    )

@@ -1,0 +1,79 @@
+import torch
+from torch import nn
+
+from torchgrade.grader import assert_close, assert_number, is_close, likely, side_promise, weight
+
+from .descent import flat_weights
+
+
+def stand_in(model, n_features):
+    origin = torch.zeros(1, n_features)
+    return torch.autograd.functional.jacobian(model, origin).flatten(), model(origin).item()
+
+
+def read(coefficients, model, n_features):
+    return {
+        "result": coefficients(model, n_features),
+        "weights": flat_weights(model),
+        "trainable": all(param.requires_grad for param in model.parameters()),
+    }
+
+
+def two_layers(n_features):
+    """A linear model, none of whose parameters is a slope or the intercept."""
+    model = nn.Sequential(nn.Linear(n_features, 3), nn.Linear(3, 1))
+    for param in model.parameters():
+        nn.init.uniform_(param, 0.5, 1.5)
+    nn.init.uniform_(model[0].weight, -1, 1)
+    return model
+
+
+def pair_from(answer, model, n_features):
+    with likely("The model's insides are not known: it can only be called.", when="Attribute"):
+        result = answer.probe(read, model, n_features)["result"]
+    assert isinstance(result, tuple | list) and len(result) == 2, (
+        "The result should be the pair `(slopes, intercept)`."
+    )
+    return result
+
+
+def assert_reads(answer, n_features, cause):
+    model = two_layers(n_features)
+    slopes, intercept = stand_in(model, n_features)
+    got_slopes, got_intercept = pair_from(answer, model, n_features)
+    lookalikes = {
+        "Each slope still has the intercept in it.": slopes + intercept,
+        "The slopes form a column, with an axis too many.": slopes[:, None],
+    }
+    assert_close(got_slopes, slopes, cause, what="`slopes`", lookalikes=lookalikes, atol=1e-4)
+    cause = "The intercept is what remains when no slope contributes."
+    assert_close(got_intercept, intercept, cause, what="`intercept`")
+
+
+@weight(4)
+def test_any_linear_model(answer):
+    """Finds the coefficients by calling the model"""
+    assert_reads(answer, 5, "Each slope is the change in the output when one input rises by 1.")
+
+
+def test_one_feature(answer):
+    """Gives shape `(1,)` for a single column"""
+    assert_reads(answer, 1, "Check the slope, and that its one axis is not squeezed away.")
+
+
+@side_promise
+@weight(2)
+def test_plain_values(answer):
+    """Returns values that are free of autograd's record"""
+    slopes, intercept = pair_from(answer, two_layers(2), 2)
+    assert not slopes.requires_grad, "The slopes are still tied to autograd's record."
+    assert_number(intercept, "The intercept is still inside a tensor.", what="`intercept`")
+
+
+@side_promise
+def test_model_unchanged(answer):
+    """Leaves the model as it was"""
+    model = two_layers(2)
+    after = answer.probe(read, model, 2)
+    assert is_close(after["weights"], flat_weights(model)), "The model's weights changed."
+    assert after["trainable"], "The model's parameters were frozen, so it can no longer be trained."

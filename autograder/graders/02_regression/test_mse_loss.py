@@ -1,0 +1,96 @@
+import torch
+import torch.nn.functional as F
+
+from torchgrade.grader import (
+    assert_arguments_unchanged,
+    assert_close,
+    assert_tensor,
+    fail,
+    forbid,
+    likely,
+    side_promise,
+    weight,
+)
+
+pytestmark = forbid("mse_loss")
+
+
+def stand_in(predictions, targets):
+    return F.mse_loss(predictions, targets.view_as(predictions))
+
+
+def refusals(mse_loss, shape_pairs):
+    """For each pair of shapes, the kind of error that it raises, or None."""
+    kinds = []
+    for left, right in shape_pairs:
+        try:
+            mse_loss(torch.ones(left), torch.zeros(right))
+            kinds.append(None)
+        except Exception as error:
+            kinds.append("ValueError" if isinstance(error, ValueError) else type(error).__name__)
+    return kinds
+
+
+def assert_mean_square(answer, shape, cause):
+    predictions, targets = 3 * torch.randn(2, *shape)
+    errors = predictions.double() - targets
+    want = errors.square().mean()
+    got = answer(predictions, targets)
+    assert_tensor(got, "The loss should be one number, still held in a tensor.", shape=())
+    lookalikes = {
+        "This is the sum, not the mean.": errors.square().sum(),
+        "The sum is divided by the number of rows, not of elements.": (
+            errors.square().sum() / len(errors)
+        ),
+        "The errors are averaged before they are squared.": errors.mean().square(),
+        "This is the root of the mean squared error.": want.sqrt(),
+        "This is half the mean squared error.": want / 2,
+    }
+    assert_close(got, want, cause, lookalikes=lookalikes)
+
+
+@weight(2)
+def test_columns_and_vectors(answer):
+    """Gives the mean squared difference"""
+    for shape in (7, 1), (6,):
+        assert_mean_square(answer, shape, "Compare your code with the formula. Do shapes change?")
+
+
+def test_more_axes(answer):
+    """Averages over every axis"""
+    assert_mean_square(answer, (2, 5, 3), "Every element should count once, whatever the shape.")
+
+
+@side_promise
+@weight(3)
+def test_refuses_other_shapes(answer):
+    """Raises `ValueError` if the shapes differ"""
+    pairs = [((4, 1), (4,)), ((4,), (4, 1)), ((4, 1), (4, 3)), ((2, 3), (3, 2)), ((4,), (1,))]
+    pairs += [((3, 2), (5, 2)), ((1, 4), (4,)), ((2, 3, 1), (2, 3, 4))]
+    for (left, right), kind in zip(pairs, answer.probe(refusals, pairs), strict=True):
+        if kind != "ValueError":
+            fail(
+                f"Shapes `{left}` and `{right}` raised {f'`{kind}`' if kind else 'no error'}.",
+                "Not every difference in shape is refused with a `ValueError`.",
+            )
+
+
+def test_gradient(answer):
+    """Can be differentiated with respect to `predictions`"""
+    predictions, targets = torch.randn(2, 5, 1)
+    cause = "The loss has been cut off from `predictions`, or does not follow the formula."
+    with likely(cause):
+        got = answer.probe(gradient, predictions, targets)
+    assert_close(got, 2 * (predictions - targets) / 5, cause, what="`predictions.grad`")
+
+
+def gradient(mse_loss, predictions, targets):
+    leaf = predictions.requires_grad_()
+    mse_loss(leaf.clone(), targets).backward()
+    return leaf.grad
+
+
+@side_promise
+def test_arguments_unchanged(answer):
+    """Leaves its arguments unchanged"""
+    assert_arguments_unchanged(answer, torch.randn(4, 1), torch.randn(4, 1))
