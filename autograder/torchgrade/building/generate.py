@@ -52,6 +52,6 @@ def _convert(course: Course, source: Path, converter: type[BaseConverter]) -> by
     try:
         text, _ = exporter.from_filename(str(source))
     except (RuntimeError, ValueError, ValidationError) as error:
-        cause = str(error).splitlines()[0]
+        cause = str(error.__context__ or error).splitlines()[0]
         raise UserError(f"{source}: nbgrader cannot build this notebook: {cause}") from error
     return text.encode()

@@ -1,0 +1,73 @@
+"""The demo's class: ordinary students, and one of each kind of trouble."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from torchgrade.course import CONFIG_FILE, Course
+from torchgrade.demo.simulation import Simulator, as_file, hand_in
+from torchgrade.lab import Lab
+from torchgrade.record.book import open_book
+from torchgrade.record.deadlines import set_due_date
+from torchgrade.record.submitted import TIMESTAMP
+from torchgrade.scaffold import start_course
+
+LAB = "03_softmax"
+SUBTLY_WRONG = "subtly-wrong"
+ORDINARY_STUDENTS = 14
+DUE, ON_TIME, LATE = datetime(2026, 3, 2, 23, 59), "2026-03-02 18:05 UTC", "2026-03-04 09:30 UTC"
+ENDLESS_LOOP = """
+def accuracy(scores, targets):
+    row, hits = 0, 0
+    while row < len(targets):
+        hits += int(scores[row].argmax() == targets[row])
+    return hits / len(targets)
+"""
+
+
+def showcase_course(folder: Path) -> tuple[Course, Lab]:
+    """A new course in `folder`, with one lab released and handed in."""
+    from torchgrade.building import build
+
+    course = start_course(folder, [LAB])
+    config = course.root / CONFIG_FILE
+    config.write_text(f"{config.read_text()}\nc.PercentPerDay.percent = 10\n")
+    lab = course.lab(LAB)
+    build(course, lab)
+    for student, notebook in _handed_in(Simulator(course, lab, seed=0)):
+        name = "my lab (1).ipynb" if student == "renamed-file" else ""
+        path = hand_in(course, lab, student, notebook, name)
+        path.with_name(TIMESTAMP).write_text(LATE if student == "late" else ON_TIME)
+    with open_book(course, lab) as book:
+        set_due_date(book, DUE)
+    return course, lab
+
+
+def _handed_in(simulator: Simulator) -> Iterator[tuple[str, bytes]]:
+    right = {one.id: one.reference for one in simulator.lab.exercises}
+    subtle = next(one for one in simulator.known if one.name == "global_maximum")
+    answers = {
+        "all-right": right,
+        "late": right,
+        "renamed-file": right,
+        "other-right-ways": simulator.answers(wrong_share=0),
+        SUBTLY_WRONG: right | {subtle.exercise: subtle.source},
+        "endless-loop": right | {"accuracy": ENDLESS_LOOP},
+        "blank": {},
+        **{f"student-{n + 1:02}": simulator.answers() for n in range(ORDINARY_STUDENTS)},
+    }
+    for student, typed in answers.items():
+        yield student, as_file(simulator.notebook(typed))
+
+    whole = as_file(simulator.notebook(right))
+    yield "damaged-file", whole[: len(whole) // 2]
+    copied, stripped = simulator.notebook(right), simulator.notebook(right)
+    cells = copied["cells"]
+    first = next(
+        n for n, cell in enumerate(cells) if cell["metadata"].get("nbgrader", {}).get("solution")
+    )
+    cells.insert(first, cells[first])
+    yield "copied-cell", as_file(copied)
+    for cell in stripped["cells"]:
+        cell["metadata"] = {}
+    yield "lost-metadata", as_file(stripped)

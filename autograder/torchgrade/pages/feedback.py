@@ -1,0 +1,46 @@
+"""One student's feedback page."""
+
+from dataclasses import dataclass
+from datetime import tzinfo
+
+from torchgrade.pages.rendering import render
+from torchgrade.record.late import days_late
+from torchgrade.record.sheet import Sheet
+from torchgrade.record.standing import Judgement, Standing
+from torchgrade.record.times import show_time
+from torchgrade.results import CheckResult, ExerciseResult
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The checks that failed for one reason, with what the first of them saw."""
+
+    titles: list[str]
+    observed: str
+    cause: str
+
+
+def feedback_page(sheet: Sheet, standing: Standing, judgement: Judgement, zone: tzinfo) -> bytes:
+    exercises = judgement.result.exercises
+    return render(
+        "feedback.html",
+        sheet=sheet,
+        standing=standing,
+        judgement=judgement,
+        judged={one.id: one for one in exercises},
+        failures={one.id: _failures(one) for one in exercises},
+        handed_in=show_time(standing.timestamp, zone) if standing.timestamp else "",
+        days_late=days_late(standing.seconds_late),
+        unmarked=sum(mark.max_score for mark in standing.marks.values() if mark.score is None),
+    )
+
+
+def _failures(exercise: ExerciseResult) -> list[Failure]:
+    by_reason: dict[str, list[CheckResult]] = {}
+    for check in exercise.checks:
+        if not check.passed:
+            by_reason.setdefault(check.cause or check.observed, []).append(check)
+    return [
+        Failure([check.title for check in checks], checks[0].observed, checks[0].cause)
+        for checks in by_reason.values()
+    ]

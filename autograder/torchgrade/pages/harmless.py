@@ -1,0 +1,78 @@
+"""A student's Markdown and HTML, as HTML that can run nothing and load nothing."""
+
+import re
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+import nh3
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+
+MATH = re.compile(r"\$\$[^$]{1,2000}\$\$|\$(?!\s)[^$]{1,500}(?<!\s)\$")
+EMBEDDED_PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
+WEB_LINK = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
+LONGEST_MARKDOWN = 20_000  # characters, pictures aside; parsing hostile Markdown is slow
+
+
+class _Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        # Not even relative links: nbconvert strips "files/" off "files/javascript:...".
+        return bool(WEB_LINK.match(url) or EMBEDDED_PICTURE.fullmatch(url))
+
+
+def _math(state: StateInline, silent: bool) -> bool:
+    """Keep a formula whole, so that its * and _ stay as they are for MathJax or the reader."""
+    if not (formula := MATH.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.push("math", "", 0).content = formula[0]
+    state.pos = formula.end()
+    return True
+
+
+def _show_math(_renderer: Any, tokens: Any, index: int, *_: Any) -> str:
+    return f'<span class="math">{escape(tokens[index].content)}</span>'
+
+
+def _show_picture(_renderer: Any, tokens: Any, index: int, *_: Any) -> str:
+    address, text = escape(tokens[index].attrs["src"]), escape(tokens[index].content)
+    if EMBEDDED_PICTURE.fullmatch(address):
+        return f'<img src="{address}" alt="{text}">'
+    return f'<a href="{address}">{text or "picture"}</a>'  # fetching it would track the reader
+
+
+def _renderer(*, html: bool) -> MarkdownIt:
+    renderer = _Markdown("commonmark", {"html": html}).enable(["table", "strikethrough"])
+    renderer.inline.ruler.before("escape", "math", _math)
+    renderer.add_render_rule("math", _show_math)
+    renderer.add_render_rule("image", _show_picture)
+    return renderer
+
+
+_STUDENTS, _AUTHORS = _renderer(html=False), _renderer(html=True)
+
+
+@lru_cache(maxsize=8)  # an answer is shown twice: to the marker, and in the feedback
+def student_markdown(text: str) -> str:
+    """Any HTML in it is shown as text."""
+    if len(EMBEDDED_PICTURE.sub("", text)) > LONGEST_MARKDOWN:
+        return f'<pre style="white-space: pre-wrap">{escape(text)}</pre>'
+    return _STUDENTS.render(text)
+
+
+@lru_cache(maxsize=64)
+def lesson_markdown(text: str) -> str:
+    return _AUTHORS.render(text)
+
+
+def student_html(html: str) -> str:
+    """Text and tables stay; styles, ids, pictures and forms go. A script is shown, as text."""
+    if "<script" in html.lower():
+        return f"<pre>{escape(html)}</pre>"
+    return nh3.clean(
+        html,
+        tags=nh3.ALLOWED_TAGS - {"img", "area", "map", "a"},
+        attributes={"td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}},
+        link_rel=None,
+    )

@@ -1,0 +1,89 @@
+"""What a class's results add up to: the figures of the report."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from torchgrade.record.standing import Judgement, Mark, Standing
+from torchgrade.results import ExerciseResult
+
+
+@dataclass
+class Tally:
+    """How the class did in one exercise or question."""
+
+    max_score: float
+    scores: list[float] = field(default_factory=list)
+    outcomes: Counter[str] = field(default_factory=Counter)  # full, part, none, blank
+
+    def add(self, mark: Mark, answered: bool) -> None:
+        if mark.score is None:
+            return
+        self.scores.append(mark.score)
+        if mark.score >= mark.max_score:
+            self.outcomes["full"] += 1
+        else:
+            self.outcomes["part" if mark.score else "none" if answered else "blank"] += 1
+
+
+@dataclass
+class Mistake:
+    exercise: str
+    cause: str
+    example: str
+    students: list[Standing] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Concern:
+    standing: Standing
+    kind: str
+    detail: str
+
+
+class Summary:
+    """Students are added one at a time, so that no more than one judgement is in memory."""
+
+    def __init__(self, points: dict[str, float]) -> None:
+        self.tallies = {name: Tally(max_score) for name, max_score in points.items()}
+        self.mistakes: dict[tuple[str, str], Mistake] = {}
+        self.concerns: list[Concern] = []
+        self.repairs: list[Concern] = []
+
+    def add(self, standing: Standing, judgement: Judgement | None) -> None:
+        self.concerns += _concerns(standing, judgement)
+        if judgement is None or standing.total is None:
+            return
+        self.repairs += [Concern(standing, "", note) for note in judgement.result.notes]
+        answered = {one.id: not one.missing for one in judgement.result.exercises}
+        for name, mark in standing.marks.items():
+            self.tallies[name].add(mark, answered.get(name, bool(judgement.written.get(name))))
+        for exercise in judgement.result.exercises:
+            for cause, example in _causes(exercise).items():
+                mistake = Mistake(exercise.id, cause, example)
+                self.mistakes.setdefault((exercise.id, cause), mistake).students.append(standing)
+
+
+def _causes(exercise: ExerciseResult) -> dict[str, str]:
+    """Each cause once, with what was seen. Failures that name none count once, by their check."""
+    failed = [check for check in exercise.checks if not check.passed]
+    causes = {check.cause: check.observed for check in reversed(failed) if check.cause}
+    return causes or {f"Fails the check “{one.title}”.": one.observed for one in failed[:1]}
+
+
+def _concerns(standing: Standing, judgement: Judgement | None) -> Iterator[Concern]:
+    if standing.status == "ungraded":
+        yield Concern(standing, "not graded", "New since the last `torchgrade grade`.")
+    if judgement is None:
+        return
+    if standing.status in ("unreadable", "error"):
+        yield Concern(standing, standing.status, " ".join(judgement.result.notes))
+    for exercise in judgement.result.exercises:
+        doubtful = [check for check in exercise.checks if check.needs_review]
+        if doubtful and standing.marks[exercise.id].manual is None:
+            yield Concern(standing, "review", f"`{exercise.id}`: {doubtful[0].message}")
+    for name, mark in standing.marks.items():
+        if mark.outdated:
+            yield Concern(standing, "mark again", f"`{name}` has changed since it was marked.")
+    if standing.lateness_is_guessed:
+        yield Concern(standing, "late", "The LMS gave no time, so this counts as one day late.")

@@ -1,0 +1,156 @@
+"""A class's way through: `submitted/`, the engine, the gradebook, `autograded/` and `feedback/`."""
+
+import fcntl
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+
+from torchgrade.course import Course
+from torchgrade.errors import Unreadable, UserError
+from torchgrade.grading import RunOptions, grade_notebooks
+from torchgrade.lab import Lab
+from torchgrade.pages.feedback import feedback_page
+from torchgrade.pages.table import printable
+from torchgrade.reading.notebook import Cell, read_cells, read_file
+from torchgrade.record.assignment import Assignment, register
+from torchgrade.record.autograded import autograded_notebook
+from torchgrade.record.book import Book, open_book
+from torchgrade.record.database import course_id
+from torchgrade.record.entering import enter
+from torchgrade.record.folders import write_autograded, write_feedback
+from torchgrade.record.standing import Judgement, Standing
+from torchgrade.record.submitted import Submission, students_who_submitted
+from torchgrade.record.times import course_zone
+from torchgrade.record.written import find_written
+from torchgrade.results import Result
+
+Judged = tuple[Submission, Result]
+Progress = Callable[[Iterable[Judged], int], Iterable[Judged]]
+Chosen = Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    standing: Standing
+    notes: tuple[str, ...]
+    is_regrade: bool
+    moved: dict[str, tuple[float | None, float | None]]  # autograded marks, before and after
+
+
+def grade_class(
+    course: Course,
+    lab: Lab,
+    options: RunOptions,
+    chosen: Chosen = lambda student: True,
+    progress: Progress = lambda judged, total: judged,
+) -> list[Outcome]:
+    """Grade and record the chosen students. Each is recorded whole or not at all."""
+    with _alone(course, lab), open_book(course, lab) as book:
+        submissions = _submissions(book, chosen)
+        with book.db.transaction():
+            assignment = register(book.db, book.sheet, course_id(course))
+        with closing(_judge(book, submissions, options)) as judged:
+            outcomes = [
+                _record(book, assignment, submission, result)
+                for submission, result in progress(judged, len(submissions))
+            ]
+    return sorted(outcomes, key=lambda outcome: outcome.standing.student)
+
+
+def refresh_feedback(
+    course: Course, lab: Lab, chosen: Chosen = lambda student: True
+) -> list[Standing]:
+    """Write the pages again, with today's manual marks, comments and penalties."""
+    with _alone(course, lab), open_book(course, lab) as book:
+        return [_write_page(book, submission) for submission in _submissions(book, chosen)]
+
+
+def refuse_errors(outcomes: Sequence[Outcome]) -> None:
+    """A fault of ours must not pass for a finished run."""
+    if failed := [one for one in outcomes if one.standing.status == "error"]:
+        raise UserError(
+            f"Grading failed for {len(failed)} of {len(outcomes)}, who have no mark until you put "
+            f"it right and grade again. The first cause: {printable(' '.join(failed[0].notes))}"
+        )
+
+
+def refuse_ungraded(lab: Lab, standings: Sequence[Standing]) -> None:
+    if waiting := [one.student for one in standings if one.status == "ungraded"]:
+        raise UserError(
+            f"{len(waiting)} of {len(standings)} got no new page, {waiting[0]!r} for one: their "
+            f"work is new since the last grading. Run `torchgrade grade {lab.name}`."
+        )
+
+
+@contextmanager
+def _alone(course: Course, lab: Lab) -> Iterator[None]:
+    """One run a lab. The system frees the lock when its holder ends, however it ends."""
+    with (course.state / f"{lab.name}.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            print(f"Waiting for another run on {lab.name} to finish.", file=sys.stderr)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _submissions(book: Book, chosen: Chosen) -> list[Submission]:
+    name = book.lab.name
+    if not (students := list(filter(chosen, students_who_submitted(book.course, name)))):
+        raise UserError(
+            f"There is nothing in submitted/*/{name}/. Collect the work first, with "
+            f"`torchgrade collect {name} ZIP_OR_DIR` or `nbgrader collect {name}`."
+        )
+    return [book.submission(student) for student in students]
+
+
+def _judge(
+    book: Book, submissions: Sequence[Submission], options: RunOptions
+) -> Generator[Judged, None, None]:
+    having = [submission for submission in submissions if submission.notebook]
+    paths = [submission.notebook for submission in having if submission.notebook]
+    for index, result in grade_notebooks(book.course, book.lab, paths, options, remember=True):
+        yield having[index], replace(result, notes=(*having[index].notes, *result.notes))
+    for submission in submissions:
+        if not submission.notebook:
+            yield submission, Result("unreadable", book.lab.max_score, notes=submission.notes)
+
+
+def _record(book: Book, assignment: Assignment, submission: Submission, result: Result) -> Outcome:
+    cells = _cells(book, submission)
+    written = find_written(book.sheet, cells)
+    judgement = Judgement(result, {name: one.text for name, one in written.items()})
+    blank = {name for name, one in written.items() if one.surely_blank}
+    notebook = autograded_notebook(book.sheet, cells, result, written)
+    # The files come before the commit, so whoever is in the gradebook has both.
+    with book.db.transaction():
+        earlier = book.judgement(submission.student)
+        enter(book, assignment, submission, judgement, blank, earlier)
+        write_autograded(book, submission, notebook)
+        standing = _write_page(book, submission, judgement)
+    moved = _moved(book.lab, earlier.result, result) if earlier else {}
+    return Outcome(standing, result.notes, earlier is not None, moved)
+
+
+def _cells(book: Book, submission: Submission) -> Sequence[Cell]:
+    try:
+        data = read_file(submission.notebook, book.limits) if submission.notebook else b""
+        return read_cells(data, book.limits)
+    except Unreadable:
+        return ()
+
+
+def _write_page(book: Book, submission: Submission, judgement: Judgement | None = None) -> Standing:
+    standing = book.standing(submission.student, submission)
+    judgement = judgement or book.judgement(submission.student)
+    if judgement and standing.status != "ungraded":
+        page = feedback_page(book.sheet, standing, judgement, course_zone(book.course))
+        write_feedback(book, submission, page)
+    return standing
+
+
+def _moved(lab: Lab, old: Result, new: Result) -> dict[str, tuple[float | None, float | None]]:
+    before, after = ({one.id: one.score for one in result.exercises} for result in (old, new))
+    pairs = {one.id: (before.get(one.id), after.get(one.id)) for one in lab.exercises}
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}

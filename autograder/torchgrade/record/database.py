@@ -1,0 +1,90 @@
+"""The connection to `gradebook.db`: plain SQLite, on nbgrader's own schema."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from torchgrade.course import CONFIG_FILE, Course
+from torchgrade.errors import UserError
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
+
+SCHEMA = Path(__file__).with_name("schema.sql")
+WAIT_SECONDS = 60
+FOLDERS = ("source", "release", "submitted", "autograded", "feedback")
+MOVING_SETTINGS = ("db_url", "directory_structure", *(f"{step}_directory" for step in FOLDERS))
+
+
+class Database(sqlite3.Connection):
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. It takes the write lock first, so what it reads stays true."""
+        with self:
+            self.execute("BEGIN IMMEDIATE")
+            yield
+
+    def find(self, table: str, **key: Any) -> Any:
+        """The row with these values, or None."""
+        where = " AND ".join(f"{column} = :{column}" for column in key)
+        return self.execute(f"SELECT * FROM {table} WHERE {where}", key).fetchone()
+
+    def insert(self, table: str, **values: Any) -> None:
+        columns, slots = ", ".join(values), ", ".join(f":{column}" for column in values)
+        self.execute(f"INSERT OR REPLACE INTO {table} ({columns}) VALUES ({slots})", values)
+
+    def put(self, table: str, key: dict[str, Any], **values: Any) -> str:
+        """Make or update the row at `key`, and return its id. Other columns are left alone."""
+        row = self.find(table, **key)
+        if row is None:
+            row = {"id": uuid4().hex, **key, **values}
+            self.insert(table, **row)
+        elif any(row[column] != value for column, value in values.items()):
+            changes = ", ".join(f"{column} = :{column}" for column in values)
+            self.execute(
+                f"UPDATE {table} SET {changes} WHERE id = :id", {**values, "id": row["id"]}
+            )
+        return row["id"]
+
+
+@contextmanager
+def connect(course: Course) -> Iterator[Database]:
+    """The course's gradebook, created if there is none."""
+    _refuse_moved_folders(course)
+    path = _path(course)
+    try:
+        db = sqlite3.connect(path, WAIT_SECONDS, isolation_level=None, factory=Database)
+        with closing(db):
+            db.row_factory = sqlite3.Row
+            db.executescript(SCHEMA.read_text())
+            yield db
+    except sqlite3.DatabaseError as error:
+        raise UserError(f"{path}: {error}. Put that right and run the command again.") from error
+
+
+def open_gradebook(course: Course) -> "Gradebook":
+    """The gradebook through nbgrader's own API. Use it in a `with` statement."""
+    from nbgrader.api import Gradebook
+
+    with connect(course):
+        return Gradebook(f"sqlite:///{_path(course)}?timeout={WAIT_SECONDS}", course_id(course))
+
+
+def course_id(course: Course) -> str:
+    return course.config.CourseDirectory.get("course_id", "")
+
+
+def _path(course: Course) -> Path:
+    return course.root / "gradebook.db"
+
+
+def _refuse_moved_folders(course: Course) -> None:
+    for name in MOVING_SETTINGS:
+        if name in course.config.CourseDirectory:
+            raise UserError(
+                f"{CONFIG_FILE} sets c.CourseDirectory.{name}, but torchgrade keeps nbgrader's "
+                "default layout. Remove that line; a symbolic link can move a folder."
+            )
