@@ -1,0 +1,55 @@
+import copy
+
+import torch
+import torch.nn.functional as F
+from torch.utils.data import DataLoader, TensorDataset
+
+from torchgrade.grader import right, wrong
+
+
+def descend(model, x, y, optimizer, steps):
+    for _ in range(steps):
+        optimizer.zero_grad()
+        F.binary_cross_entropy(model(x), y).backward()
+        optimizer.step()
+
+
+@wrong("beats_a_line", says="new points")
+def untrained(model, x, y):
+    pass
+
+
+@wrong("beats_a_line", says="new points")
+def trains_a_copy(model, x, y):
+    model = copy.deepcopy(model)
+    descend(model, x, y, torch.optim.Adam(model.parameters(), lr=0.02), 25)
+
+
+@wrong("beats_a_line", says="new points")
+def labels_shuffled_apart(model, x, y):
+    descend(model, x, y[torch.randperm(len(y))], torch.optim.Adam(model.parameters(), 0.02), 25)
+
+
+@wrong("beats_a_line", says="little or nothing")
+def constant(model, x, y):
+    for parameter in model.parameters():
+        torch.nn.init.zeros_(parameter)
+
+
+@wrong("learns_the_rule", says="too small")
+def timid_steps(model, x, y):
+    descend(model, x, y, torch.optim.Adam(model.parameters(), lr=0.001), 30)
+
+
+@right
+def minibatches_with_momentum(model, x, y):
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.1, momentum=0.9)
+    for _ in range(15):
+        for batch in DataLoader(TensorDataset(x, y), batch_size=100, shuffle=True):
+            descend(model, *batch, optimizer, 1)
+
+
+@right
+def usual_adam_for_longer(model, x, y):
+    descend(model, x, y, torch.optim.AdamW(model.parameters(), lr=0.003), 120)
+    return model.eval()

@@ -1,0 +1,62 @@
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+from torchgrade.grader import fail, once, record_margin, seconds
+
+# Three times what the statement allows, for a grading machine slower than the learner's.
+pytestmark = seconds(15)
+
+TRAINING, HELD_OUT = 600, 2000
+
+
+@once
+def points():
+    """The lab's rule in secret axes, so that it has to be learnt."""
+    x = torch.randn(TRAINING + HELD_OUT, 5)
+    y = (x[:, 0] * x[:, 1] + x[:, 2] * x[:, 3] + x[:, 4] / 2 > 0).float()
+    return x @ torch.linalg.qr(torch.randn(5, 5)).Q, y
+
+
+class Network(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.hidden, self.output = nn.Linear(5, 300), nn.Linear(300, 1)
+
+    def forward(self, x):
+        return self.output(self.hidden(x).relu()).sigmoid().view(-1)
+
+
+def train(train_classifier, x, y, device):
+    model = Network().to(device)
+    train_classifier(model, x.to(device), y.to(device))
+    return [one.detach() for one in model.parameters()]
+
+
+def assert_reaches(threshold, answer, device):
+    x, y = points()
+    # Clones, since a slice would take the held-out rows to the sandbox in its storage.
+    trained = answer.shared(train, x[:TRAINING].clone(), y[:TRAINING].clone(), device)
+    if [tuple(one.shape) for one in trained] != [(300, 5), (300,), (1, 300), (1,)]:
+        fail("The model's layers were replaced.", "Train the network that is passed in.")
+    w1, b1, w2, b2 = (one.float() for one in trained)
+    scores = F.linear(F.linear(x[TRAINING:], w1, b1).relu_(), w2, b2).squeeze(1)
+    accuracy = ((scores > 0) == y[TRAINING:]).float().mean().item()
+    record_margin(f"accuracy for {threshold}", accuracy, threshold)
+    if accuracy < threshold:
+        fail(
+            f"The accuracy on new points is {accuracy:.3f}.",
+            "The model that was passed in has learnt little or nothing from `x` and `y`."
+            if accuracy < 0.62
+            else "It has begun to learn: the steps are likely too few, too small or too large.",
+        )
+
+
+def test_beats_a_line(answer, device):
+    """Reaches an accuracy of 0.8 on new points"""
+    assert_reaches(0.8, answer, device)
+
+
+def test_learns_the_rule(answer, device):
+    """Reaches an accuracy of 0.9 on new points"""
+    assert_reaches(0.9, answer, device)

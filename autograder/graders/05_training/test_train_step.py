@@ -1,0 +1,105 @@
+import torch
+
+from torchgrade.grader import assert_close, once, side_promise, weight
+
+from ..loop_checks import (
+    assert_no_device_fault,
+    assert_plain,
+    assert_stepped,
+    assert_train_mode,
+    draw_problem,
+    loss_on,
+)
+from ..loops import Toy, device_faults, unusual_loss
+
+BATCHES = [[0, 1, 2, 3], [4], [5, 6, 7, 8, 9, 10]]
+LR, MOMENTUM = 0.3, 0.8
+
+
+def stand_in(model, x, y, loss_fn, optimizer):
+    place = next(model.parameters()).device
+
+    def closure():
+        optimizer.zero_grad()
+        value = loss_fn(model.train()(x.to(place)), y.to(place))
+        value.backward()
+        return value.detach()
+
+    return float(optimizer.step(closure))
+
+
+@once
+def problem():
+    return draw_problem(11, misses=range(0, 11, 2))
+
+
+def take_steps(train_step, problem, device):
+    passes, losses, weights = [], [], []
+    model = Toy(problem.weights, passes.append).to(device)
+    optimizer = torch.optim.SGD(model.parameters(), lr=LR, momentum=MOMENTUM)
+    for rows in BATCHES:
+        x, y = problem.x[rows].to(device), problem.y[rows].to(device)
+        losses.append(train_step(model.eval(), x, y, unusual_loss, optimizer))
+        weights.append(model.flat_weights())
+    return {"passes": passes, "losses": losses, "weights": weights}
+
+
+def step_elsewhere(train_step):
+    def run(model, loader):
+        optimizer = torch.optim.SGD(model.parameters(), lr=LR)
+        train_step(model, *loader.dataset.tensors, model.loss_fn, optimizer)
+
+    return device_faults(run)
+
+
+def steps(answer, device):
+    return answer.shared(take_steps, problem(), device)
+
+
+@weight(2)
+def test_first_step(answer, device):
+    """Moves the weights down this batch's gradient"""
+    assert_stepped(steps(answer, device)["weights"][0], problem(), BATCHES[:1], unusual_loss, LR)
+
+
+@weight(3)
+def test_later_steps(answer, device):
+    """Later steps use their own gradient and the optimizer's state"""
+    weights = steps(answer, device)["weights"][-1]
+    assert_stepped(weights, problem(), BATCHES, unusual_loss, LR, MOMENTUM)
+
+
+@weight(2)
+def test_returned_loss(answer, device):
+    """Returns the loss that it stepped on, as a number"""
+    run = steps(answer, device)
+    before = [problem().weights, *run["weights"][:-1]]
+    for got, rows, old, new in zip(run["losses"], BATCHES, before, run["weights"], strict=True):
+        assert_plain(got, "The returned loss")
+        want = loss_on(problem(), old, rows, unusual_loss)
+        assert_close(
+            got,
+            want,
+            "It should be what `loss_fn` gave for this batch.",
+            what="The returned loss",
+            lookalikes={
+                "This is the loss after the step.": loss_on(problem(), new, rows, unusual_loss),
+                "The loss was multiplied by the batch size.": want * len(rows),
+            },
+        )
+
+
+@side_promise
+def test_one_pass_in_train_mode(answer, device):
+    """Runs the model once, in train mode"""
+    passes = steps(answer, device)["passes"]
+    assert_train_mode(passes)
+    assert len(passes) == len(BATCHES), (
+        "The model ran more than once in a step. With dropout, two passes give different losses."
+    )
+
+
+@side_promise
+def test_device(answer):
+    """Moves the batch to the model's device"""
+    assert_no_device_fault(answer.probe(step_elsewhere))
