@@ -1,5 +1,6 @@
 """The `torchgrade` command. Modules here import their work late, to keep `--help` quick."""
 
+import io
 import sys
 
 import typer
@@ -19,6 +20,8 @@ for group in (term, lms, grading, authoring, students):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (UserError, OSError) as error:

@@ -40,7 +40,7 @@ def collect(course: Course, lab: Lab, source: Path, worksheet: Path | None = Non
         hand_ins = layout.hand_ins
         if worksheet:
             hand_ins = moodle.add_times_and_addresses(layout, worksheet, zone)
-        stage = Stage(Path(scratch), lab, layout.name, course.limits(lab.name).notebook_mb)
+        stage = Stage(Path(scratch), lab, layout.name, course.limits(lab.name))
         staged = stage.unpack(hand_ins)
         if not staged:
             raise UserError(
@@ -78,7 +78,7 @@ def _refuse_another_lab(course: Course, lab: Lab, source: Path, counted: list[St
     for name in course.lab_names():
         with suppress(UserError):  # a lab that is still being written
             others.append(course.lab(name))
-    notebooks = ((one.folder / f"{lab.name}.ipynb").read_bytes() for one in strangers)
+    notebooks = (one.notebook.read_bytes() for one in strangers)
     votes = Counter(other.name for data in notebooks for other in others if resembles(data, other))
     for name, count in votes.most_common(1):
         if 2 * count > len(counted):

@@ -95,6 +95,8 @@ def _line(table: Table, row: Row) -> tuple[str, Person, Row]:
     email = row[table.column(*EMAIL)]
     if not (key := next(filter(None, ids), email)):
         raise table.error(row, "this row has no id. Give it one, or delete it.")
+    if " " in key and key == " ".join(" ".join(row.cells).split()):
+        raise table.error(row, f"{key!r} looks like a note, and not an id. Delete the row.")
     first, last = row[table.column(*FIRST)], row[table.column(*LAST)]
     if not (first and last) and (whole := row[table.column(*NAME)]):
         known = first or last  # beside `Surname`, a `Name` may be the whole or only the rest

@@ -7,11 +7,12 @@ from tempfile import mkdtemp
 
 from torchgrade.errors import UserError
 from torchgrade.lab import Lab
-from torchgrade.limits import MEGABYTE
+from torchgrade.limits import MEGABYTE, Limits
 from torchgrade.lms.attempts import Receipt, digest_of, timestamp, write_receipt
 from torchgrade.lms.download import GROWTH_ALLOWANCE, MOST_GROWTH, File, files_inside
 from torchgrade.lms.handin import HandIn
 from torchgrade.lms.layouts import PLAIN
+from torchgrade.record.choosing import answers_in
 
 
 @dataclass(frozen=True)
@@ -21,19 +22,10 @@ class Staged:
     folder: Path
     receipt: Receipt
     resembles_lab: bool
-    unanswered: int
 
-    def rank(self, lab: str) -> tuple[str | int, ...]:
-        """The newest first. Within one hand-in: this lab, most answered, under its own name."""
-        receipt = self.receipt
-        return (
-            receipt.time,
-            self.resembles_lab,
-            receipt.number,
-            -self.unanswered,
-            receipt.file.endswith(f"{lab}.ipynb"),
-            receipt.modified,
-        )
+    @property
+    def notebook(self) -> Path:
+        return self.folder / f"{self.folder.name}.ipynb"
 
 
 def resembles(notebook: bytes, lab: Lab) -> bool:
@@ -46,7 +38,7 @@ class Stage:
     scratch: Path
     lab: Lab
     lms: str
-    largest_mb: float
+    limits: Limits
     left_out: list[tuple[str, str]] = field(default_factory=list)  # (path, why)
     # Shared by the students' own zips, so that many small bombs do no better than one.
     allowance: int = GROWTH_ALLOWANCE
@@ -62,8 +54,21 @@ class Stage:
             if self.lms != PLAIN and hand_in.sender not in staged:
                 staged[hand_in.sender].append(self._stage(hand_in, None))
         for attempts in staged.values():
-            attempts.sort(key=lambda attempt: attempt.rank(self.lab.name), reverse=True)
+            if len(attempts) > 1:
+                attempts.sort(key=self._rank, reverse=True)
         return dict(staged)
+
+    def _rank(self, attempt: Staged) -> tuple[str | int, ...]:
+        """The newest wins. Within one hand-in: this lab, most answered, under its own name."""
+        receipt = attempt.receipt
+        return (
+            receipt.time,
+            attempt.resembles_lab,
+            receipt.number,
+            answers_in(attempt.notebook, self.lab, self.limits),
+            receipt.file.endswith(attempt.notebook.name),
+            receipt.modified,
+        )
 
     def _attempts(self, hand_in: HandIn, nested: bool = False) -> list[Staged]:
         file = hand_in.file
@@ -71,8 +76,8 @@ class Stage:
             return self._leave(file, "not a notebook")
         if not file.regular:
             return self._leave(file, "a link, which is never followed")
-        if file.size > self.largest_mb * MEGABYTE:
-            return self._leave(file, f"larger than {self.largest_mb:g} MB (the limit notebook_mb)")
+        if file.size > (largest := self.limits.notebook_mb) * MEGABYTE:
+            return self._leave(file, f"larger than {largest:g} MB (the limit notebook_mb)")
         return self._unzip(hand_in) if file.is_zip else [self._stage(hand_in, file.read())]
 
     def _unzip(self, hand_in: HandIn) -> list[Staged]:
@@ -109,8 +114,7 @@ class Stage:
             modified=hand_in.file.modified,
         )
         write_receipt(folder, receipt)
-        if notebook is None:
-            return Staged(folder, receipt, False, 0)
-        (folder / f"{self.lab.name}.ipynb").write_bytes(notebook)
-        unanswered = notebook.count(b"raise NotImplementedError")
-        return Staged(folder, receipt, resembles(notebook, self.lab), unanswered)
+        staged = Staged(folder, receipt, resembles(notebook or b"", self.lab))
+        if notebook is not None:
+            staged.notebook.write_bytes(notebook)
+        return staged

@@ -6,7 +6,7 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -17,7 +17,9 @@ from torchgrade.limits import MEGABYTE
 LARGEST_MB = 64
 MOST_ROWS = 100_000
 HEADER_WITHIN = 30  # rows: a title and notes may stand above the table
-NUMBER = re.compile(r"[-+]?\d+([.,]\d+)*")
+NUMBER = re.compile(r"[-+]?\d+([.,]\d+)*([Ee][-+]?\d\d?)?")
+CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u200b\ufeff]")
+SUMMARIES = {"total", "totals", "grandtotal", "average"}
 
 Cells = list[str]
 
@@ -30,7 +32,7 @@ class Row:
     def __getitem__(self, column: int | None) -> str:
         """The cell's text on one line, or nothing for a column that the table lacks."""
         text = "" if column is None else " ".join(self.cells[column].split())
-        return "".join(c for c in text if unicodedata.category(c) != "Cc")
+        return unicodedata.normalize("NFC", CONTROL.sub("", text))
 
 
 @dataclass(frozen=True)
@@ -66,12 +68,11 @@ def read_table(path: Path, headings: Collection[str]) -> Table:
     """The header is the row with most of `headings`, under whichever separator or sheet has it."""
     if path.stat().st_size > LARGEST_MB * MEGABYTE:
         raise UserError(f"{path} is larger than {LARGEST_MB} MB, so it is not a class list.")
-    readings = _read_sheets(path) if path.suffix.lower() == ".xlsx" else _read_text(path)
-    starts = [(rows, start) for rows in readings for start in range(len(rows[:HEADER_WITHIN]))]
-    starts = [(rows, start) for rows, start in starts if _filled(rows[start])]
-    if not starts:
+    read = _read_workbook if path.suffix.lower() == ".xlsx" else _read_text
+    rows = read(path, headings)
+    _, start = _find_header(rows, headings)
+    if not rows or not _filled(rows[start]):
         raise UserError(f"{path} is empty.")
-    rows, start = max(starts, key=lambda at: _likeness(at[0][at[1]], headings))
     if len(rows) > MOST_ROWS:
         raise UserError(f"{path} has more than {MOST_ROWS:,} rows, so it is not a class list.")
     header = [cell.strip() for cell in rows[start]]
@@ -82,7 +83,7 @@ def read_table(path: Path, headings: Collection[str]) -> Table:
         row = Row(number, (cells + [""] * len(header))[: len(header)])
         if _filled(cells[len(rows[start]) :]):
             raise table.error(row, "more cells than headings. Is a name with a comma unquoted?")
-        if _filled(cells) and [cell.strip() for cell in row.cells] != header:
+        if _holds_data(row.cells, header):
             table.rows.append(row)
     return table
 
@@ -112,30 +113,47 @@ def to_csv(rows: Iterable[Sequence[str]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
+def _holds_data(cells: Cells, header: Cells) -> bool:
+    """Not so an empty row, a rule, the header again, or a total below the table."""
+    keys = [key for cell in cells if (key := heading_key(cell))]
+    if not keys or keys[0] in SUMMARIES and not any(map(str.isalpha, "".join(keys[1:]))):
+        return False
+    return [cell.strip() for cell in cells] != header
+
+
 def _filled(cells: Cells) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _likeness(cells: Cells, headings: Collection[str]) -> tuple[int, int]:
-    return len({heading_key(cell) for cell in cells}.intersection(headings)), _filled(cells)
+def _find_header(rows: Iterable[Cells], headings: Collection[str]) -> tuple[tuple[int, int], int]:
+    """How much the best row looks like a header, and its place. Failing headings, width decides."""
+    likeness = [
+        (len({heading_key(cell) for cell in cells}.intersection(headings)), _filled(cells))
+        for cells in islice(rows, HEADER_WITHIN)
+    ] or [(0, 0)]
+    return max(likeness), likeness.index(max(likeness))
 
 
-def _read_text(path: Path) -> list[list[Cells]]:
+def _read_text(path: Path, headings: Collection[str]) -> list[Cells]:
     try:
-        text = unicodedata.normalize("NFC", path.read_bytes().decode("utf-8-sig"))
+        text = path.read_bytes().decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise UserError(f"{path} is not UTF-8 text. Save it as `CSV UTF-8` or `.xlsx`.") from error
-    readings = []
-    for separator in ",;\t":
-        reader = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
-        try:
-            readings.append(list(islice(reader, MOST_ROWS + 1)))
-        except csv.Error as error:
-            raise UserError(f"{path}, line {reader.line_num}: {error}.") from error
-    return readings
+
+    def parse(separator: str, strict: bool = False) -> Iterator[Cells]:
+        lines, spaced = io.StringIO(text, newline=""), f'{separator} "' in text
+        return csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=strict)
+
+    rows: list[Cells] = []
+    try:
+        separator = max(",;\t", key=lambda one: _find_header(parse(one), headings)[0])
+        rows.extend(islice(parse(separator, strict=True), MOST_ROWS + 1))
+    except csv.Error as error:
+        raise UserError(f"{path}, row {len(rows) + 1}: {error}. Is a quote left open?") from error
+    return rows
 
 
-def _read_sheets(path: Path) -> list[list[Cells]]:
+def _read_workbook(path: Path, headings: Collection[str]) -> list[Cells]:
     from openpyxl import load_workbook
 
     try:
@@ -147,10 +165,11 @@ def _read_sheets(path: Path) -> list[list[Cells]]:
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             for sheet in sheets:
                 sheet.reset_dimensions()  # some programs state them wrongly
-            return [[_texts(row) for row in islice(one.values, MOST_ROWS + 1)] for one in sheets]
+            best = max(sheets, key=lambda one: _find_header(map(_texts, one.values), headings)[0])
+            return [_texts(row) for row in islice(best.values, MOST_ROWS + 1)]
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise UserError(f"{path} cannot be read as a workbook: {error}.") from error
 
 
 def _texts(values: Iterable[object]) -> Cells:
-    return ["" if value is None else unicodedata.normalize("NFC", str(value)) for value in values]
+    return ["" if value is None else str(value) for value in values]

@@ -52,13 +52,13 @@ def _prove(course: Course, lab: Lab, scratch: Path) -> None:
 
 def _grade_upload(course: Course, lab: Lab, upload: Path, scratch: Path, trust: bool) -> Result:
     """The notebook is picked from among the student's files as `collect` would pick it."""
-    stage = Stage(scratch, lab, PLAIN, course.limits(lab.name).notebook_mb)
+    stage = Stage(scratch, lab, PLAIN, course.limits(lab.name))
     with open_download(upload) as files:
         attempts = stage.unpack([HandIn(file, "", Person("")) for file in files]).get("")
     if not attempts:
         causes = [f"{path}: {why}." for path, why in stage.left_out[:10]]
         return Result("unreadable", lab.max_score, notes=("No notebook was found.", *causes))
-    result = _grade(course, lab, attempts[0].folder / f"{lab.name}.ipynb", trust)
+    result = _grade(course, lab, attempts[0].notebook, trust)
     chosen = [f"Of your notebooks, {attempts[0].receipt.file} counts."] if attempts[1:] else []
     return Result(result.status, result.max_score, result.exercises, (*chosen, *result.notes))
 
