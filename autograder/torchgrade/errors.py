@@ -7,3 +7,7 @@ class UserError(Exception):
 
 class Unreadable(Exception):
     """A submitted file is not a notebook of this lab. The message gives the cause."""
+
+
+class Fault(Exception):
+    """Something of ours failed, so the notebook gets the status `error` and no score."""

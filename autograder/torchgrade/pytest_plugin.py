@@ -1,1 +1,74 @@
-"""Runs a lab's graders under plain pytest."""
+"""Makes pytest understand graders. Every pytest run loads this, so it imports torch late."""
+
+import importlib
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    import torch
+
+    from torchgrade.grader import Answer
+
+MARKS = {
+    "weight(n)": "the check's share of the exercise's points",
+    "seconds(n)": "the check's CPU time",
+    "forbid(words, allow)": "torch functions that the answer may not call",
+    "side_promise": "earns only beside an ordinary check",
+    "heavy": "real training",
+    "on_cpu": "stays on the CPU whatever the device",
+}
+ANSWER = pytest.StashKey["Answer"]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("torchgrade").addoption(
+        "--notebook", type=Path, help="Run a lab's graders on this notebook, not on the solution."
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for mark, meaning in MARKS.items():
+        config.addinivalue_line("markers", f"{mark}: {meaning}")
+
+
+class Grader(pytest.Module):
+    """Imported under one package name wherever pytest started, so relative imports work."""
+
+    def _getobj(self) -> ModuleType:
+        import cloudpickle
+
+        from torchgrade.sandbox import settings
+        from torchgrade.sandbox.requests import GRADERS
+
+        package = sys.modules.setdefault(GRADERS, ModuleType(GRADERS))
+        package.__path__ = [str(self.path.parents[1])]
+        cloudpickle.register_pickle_by_value(package)  # the sandbox cannot import them
+        settings.seed(0)
+        return importlib.import_module(f"{GRADERS}.{self.path.parent.name}.{self.path.stem}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makemodule(module_path: Path, parent: Any) -> Grader | None:
+    if module_path.parts[-4:-2] == ("autograder", "graders"):
+        return Grader.from_parent(parent, path=module_path)
+    return None
+
+
+@pytest.fixture
+def answer(request: pytest.FixtureRequest) -> "Answer":
+    """The student's function or class, in the sandbox."""
+    if ANSWER in request.node.stash:
+        return request.node.stash[ANSWER]
+    from torchgrade.grading.plain_pytest import answer_for
+
+    return answer_for(request)
+
+
+@pytest.fixture
+def device(answer: "Answer") -> "torch.device":
+    """Where this check's work is to run, in the sandbox."""
+    return answer.device

@@ -53,6 +53,12 @@ class Result:
     max_score: float
     exercises: tuple[ExerciseResult, ...] = ()
     notes: tuple[str, ...] = ()
+    is_settled: bool = True  # false after a limit or a fault: another run might differ
+
+    @classmethod
+    def error(cls, max_score: float, cause: str) -> "Result":
+        note = f"Grading failed, through no fault of the student's. {cause}"
+        return cls("error", max_score, notes=(note,), is_settled=False)
 
     @property
     def score(self) -> float | None:
@@ -84,4 +90,4 @@ class Result:
             ExerciseResult(**{**one, "checks": tuple(CheckResult(**c) for c in one["checks"])})
             for one in stored["exercises"]
         )
-        return cls(stored["status"], stored["max_score"], exercises, tuple(stored["notes"]))
+        return cls(**{**stored, "exercises": exercises, "notes": tuple(stored["notes"])})

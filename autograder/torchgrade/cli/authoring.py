@@ -1,3 +1,59 @@
+"""The command that proves graders."""
+
+from functools import partial
+from typing import Annotated
+
 import typer
 
+from torchgrade.cli.display import print_table, track
+from torchgrade.cli.options import Device, DeviceChoice, Jobs
+from torchgrade.course import Course
+from torchgrade.errors import UserError
+
 app = typer.Typer()
+
+
+@app.command()
+def verify(
+    labs: Annotated[list[str] | None, typer.Argument(metavar="[LAB]...")] = None,
+    exercise: Annotated[str, typer.Option(help="Only this exercise of one lab.")] = "",
+    mutate: Annotated[
+        bool, typer.Option("--mutate", help="Try mutants of the references.")
+    ] = False,
+    seeds: Annotated[
+        int | None, typer.Option(min=1, help="Repeat the right answers under this many seeds.")
+    ] = None,
+    with_wrong: Annotated[
+        bool, typer.Option("--with-wrong", help="With --seeds, repeat the wrong answers too.")
+    ] = False,
+    jobs: Jobs = None,
+    device: DeviceChoice = Device.auto,
+) -> None:
+    """Prove the graders: references score full, stubs zero, and known answers as labelled."""
+    from torchgrade.grading import RunOptions, open_engine
+    from torchgrade.verify.catalogue import prove_catalogue
+    from torchgrade.verify.proof import Proof
+    from torchgrade.verify.seeds import prove_seeds
+    from torchgrade.verify.survivors import prove_mutants
+
+    course, problems = Course.find(), 0
+    proofs = [prove_mutants] if mutate else []
+    proofs += [partial(prove_seeds, count=seeds, with_wrong=with_wrong)] if seeds else []
+    for lab in [course.lab(name) for name in labs or course.lab_names()]:
+        if exercise and exercise not in (names := [one.id for one in lab.exercises]):
+            raise UserError(f"{lab.name} has no exercise {exercise!r}. It has {', '.join(names)}.")
+        # The code is the instructor's own, so it runs even where it cannot be confined.
+        with open_engine(course, lab, RunOptions(jobs, device.value, trust=True)) as engine:
+            proof = Proof(course, lab, engine, exercise, partial(track, description=lab.name))
+            for prove in proofs or [prove_catalogue]:
+                findings = prove(proof)
+                print(f"{lab.name}: {findings.summary}")
+                if findings.rows:
+                    print_table(findings.headings, findings.rows)
+                print(
+                    *(f"PROBLEM {problem}\n" for problem in findings.problems), sep="", flush=True
+                )
+                problems += len(findings.problems)
+    if problems:
+        raise UserError(f"verify found {problems} problem{'s' * (problems > 1)}.")
+    print("All verified.")

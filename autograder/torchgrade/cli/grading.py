@@ -1,3 +1,62 @@
+"""Commands that run the engine and record nothing."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from torchgrade.cli.display import print_table, track
+from torchgrade.cli.options import Device, DeviceChoice, Jobs, LabName, Trust
+from torchgrade.course import Course
+from torchgrade.results import Result
+
 app = typer.Typer()
+
+
+@app.command()
+def score(
+    lab: LabName,
+    notebooks: Annotated[list[str], typer.Argument(metavar="NOTEBOOK...")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print only JSON.")] = False,
+    jobs: Jobs = None,
+    device: DeviceChoice = Device.auto,
+    trust: Trust = False,
+) -> None:
+    """Grade notebook files, and record nothing."""
+    from torchgrade.grading import RunOptions, grade_notebooks
+
+    course, paths = Course.find(), list(map(Path, notebooks))
+    graded = grade_notebooks(course, course.lab(lab), paths, RunOptions(jobs, device.value, trust))
+    results = dict(track(graded, len(paths), "Grading"))
+    if as_json:
+        summaries = [results[at].summary(name) for at, name in enumerate(notebooks)]
+        print(json.dumps(summaries, indent=2))
+    else:
+        for at, name in enumerate(notebooks):
+            _print_result(name, results[at])
+    if any(result.status == "error" for result in results.values()):
+        raise typer.Exit(1)
+
+
+@app.command()
+def doctor() -> None:
+    """Say what isolation, devices and data this machine has."""
+    from torchgrade.doctor import examine
+
+    findings = examine()
+    rows = [("ok" if one.is_fine else "PROBLEM", one.subject, one.text) for one in findings]
+    print_table(("", "what", "found"), rows)
+    if not all(one.is_fine for one in findings):
+        raise typer.Exit(1)
+
+
+def _print_result(name: str, result: Result) -> None:
+    total = result.status if result.score is None else f"{result.score:g} / {result.max_score:g}"
+    print(f"{name if name.isprintable() else ascii(name)}: {total}")
+    for exercise in result.exercises:
+        print(f"  {exercise.id}: {exercise.score:g} / {exercise.max_score:g}")
+        for line in exercise.feedback:
+            print(f"    - {line}")
+    for note in result.notes:
+        print(f"  Note: {note}")

@@ -1,0 +1,44 @@
+"""The `answer` fixture: a student's function or class, at arm's length."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from torchgrade.grader import probes
+from torchgrade.grader.failures import AnswerError, CheckFailed
+
+Probe = Callable[..., Any]
+Runner = Callable[[Probe, tuple[Any, ...], dict[str, Any]], Any]
+
+
+class Answer:
+    def __init__(self, run: Runner, device: str, shared: dict[Probe, Any]) -> None:
+        self._run, self._shared = run, shared
+        self.device = torch.device(device)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        __tracebackhide__ = True
+        return self.probe(probes.call, self.device, args, kwargs)
+
+    def probe(self, probe: Probe, /, *args: Any, **kwargs: Any) -> Any:
+        """Runs `probe(students_object, *args, **kwargs)` in the sandbox."""
+        __tracebackhide__ = True
+        if getattr(probe, "__closure__", None):
+            raise TypeError(
+                f"The probe {probe.__name__} is a closure, and would carry the check's variables "
+                "into the sandbox. Pass what it needs as arguments."
+            )
+        return self._run(probe, args, kwargs)
+
+    def shared(self, probe: Probe, /, *args: Any, **kwargs: Any) -> Any:
+        """Like `probe`, but later checks of the exercise get the first one's outcome."""
+        __tracebackhide__ = True
+        if probe not in self._shared:
+            try:
+                self._shared[probe] = self.probe(probe, *args, **kwargs)
+            except (AnswerError, CheckFailed) as error:
+                self._shared[probe] = error
+        if isinstance(outcome := self._shared[probe], Exception):
+            raise outcome
+        return outcome

@@ -1,0 +1,42 @@
+"""How a check fails."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+
+class CheckFailed(AssertionError):
+    def __init__(self, observed: str, cause: str, hit_limit: bool = False) -> None:
+        super().__init__(f"{observed} {cause}".strip())
+        self.observed, self.cause, self.hit_limit = observed, cause, hit_limit
+
+
+class AnswerError(Exception):
+    """The student's code raised an exception."""
+
+    def __init__(self, kind: str, text: str, line: str = "") -> None:
+        self.kind, self.text, self.line = kind, text, line
+        self.cause = ""
+        if kind == "NotImplementedError" and not text:
+            self.cause = "Part of the stub is still there."
+
+    def __str__(self) -> str:
+        where = f" in the line `{self.line[:160]}`" if self.line else ""
+        text = f": {self.text.strip().rstrip('.')}" if self.text else ""
+        return f"Your code raised {self.kind}{where}{text}."
+
+
+def fail(observed: str, cause: str) -> NoReturn:
+    __tracebackhide__ = True
+    raise CheckFailed(observed, cause)
+
+
+@contextmanager
+def likely(cause: str, *, when: str = "") -> Iterator[None]:
+    """Gives a cause to an exception from the answer, if its kind or text holds `when`."""
+    try:
+        yield
+    except AnswerError as error:
+        if not error.cause and when.lower() in f"{error.kind} {error.text}".lower():
+            error.cause = cause
+        raise

@@ -1,0 +1,1 @@
+"""Runs a lab's pytest graders against one notebook after another, in the trusted process."""

@@ -1,0 +1,90 @@
+"""One hidden check: what its marks ask for, and its calls into the sandbox."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+
+from torchgrade.grader.answer import Answer, Probe
+from torchgrade.grader.failures import AnswerError, CheckFailed
+from torchgrade.grader.seeding import seed_for
+from torchgrade.judging.session import Session, Version
+from torchgrade.limits import Limits
+from torchgrade.sandbox import kernel, settings
+from torchgrade.sandbox.client import Stopped
+from torchgrade.sandbox.usage import Clock
+from torchgrade.sandbox.watch import Forbidden
+
+
+@dataclass(frozen=True)
+class Check:
+    item: pytest.Function
+    exercise: str
+    name: str
+    title: str
+    weight: float
+    time_factor: float
+    forbidden: Forbidden
+    is_side_promise: bool
+    is_heavy: bool
+    stays_on_cpu: bool
+
+    @classmethod
+    def of(cls, item: pytest.Function) -> "Check":
+        def value(mark: str, default: float) -> float:
+            found = item.get_closest_marker(mark)
+            return found.args[0] if found else default
+
+        name, bans = item.name.removeprefix("test_"), list(item.iter_markers("forbid"))
+        return cls(
+            item=item,
+            exercise=item.path.stem.removeprefix("test_"),
+            name=name,
+            title=(inspect.getdoc(item.function) or name.replace("_", " ")).splitlines()[0],
+            weight=value("weight", 1),
+            time_factor=value("seconds", Limits.cpu_seconds) / Limits.cpu_seconds,
+            forbidden=Forbidden(*(sum((ban.args[part] for ban in bans), ()) for part in (0, 1))),
+            is_side_promise=bool(item.get_closest_marker("side_promise")),
+            is_heavy=bool(item.get_closest_marker("heavy")),
+            stays_on_cpu=bool(item.get_closest_marker("on_cpu")),
+        )
+
+
+class Trial:
+    """One run of one check. Making it seeds the generators that the check draws from."""
+
+    def __init__(
+        self, check: Check, session: Session, version: Version, shared: dict[Probe, Any]
+    ) -> None:
+        self._check, self._session, self._version = check, session, version
+        limits = session.limits
+        self._clock = Clock(limits.cpu_seconds * check.time_factor, limits.idle_seconds)
+        self.answer = Answer(self._run, "cuda" if version.gpu else "cpu", shared)
+        self.has_reply = bool(shared)
+        self.failure: CheckFailed | None = None  # stands even if the grader catches it
+        self._seed: int | None = seed_for("sandbox", check.exercise, check.name)
+        settings.seed(seed_for("inputs", check.exercise, check.name))
+
+    def _run(self, probe: Probe, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        __tracebackhide__ = True
+        if self.failure:
+            raise self.failure
+        check, seed, self._seed = self._check, self._seed, None
+        request = (check.exercise, probe, args, kwargs, check.forbidden, seed)
+        try:
+            sandbox = self._session.sandbox(self._version)
+            reply = sandbox.call(self._clock, kernel.run_probe, *request)
+        except Stopped as stop:
+            self.failure = CheckFailed(f"Your code {stop.what}.", stop.cause, stop.hit_limit)
+            raise self.failure from None
+        self.has_reply = True
+        if reply.forbidden:
+            self.failure = CheckFailed(
+                f"Your code called the built-in `{reply.forbidden[:60]}`.",
+                "This exercise forbids that built-in: it is the very thing that you are building.",
+            )
+            raise self.failure
+        if reply.error:
+            raise AnswerError(*reply.error)
+        return reply.value

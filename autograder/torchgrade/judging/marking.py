@@ -1,0 +1,152 @@
+"""Marks one notebook, exercise by exercise, giving each answer its fairest reading."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from multiprocessing.connection import Connection
+from typing import Any
+
+from torchgrade.errors import Fault
+from torchgrade.judging import scoring
+from torchgrade.judging.check import Check, Trial
+from torchgrade.judging.job import Job, Task
+from torchgrade.judging.session import Session, Version
+from torchgrade.judging.suite import Suite, run_check
+from torchgrade.lab import Exercise
+from torchgrade.reading import remarks
+from torchgrade.reading.notebook import Cell
+from torchgrade.reading.program import Program
+from torchgrade.results import CheckResult, ExerciseResult, Result
+
+MOST_LIMIT_HITS = 2  # in one exercise; each takes seconds
+LONGEST_CODE_SHOWN = 8000
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What a judge works with."""
+
+    job: Job
+    suite: Suite
+    warden: Connection
+    gpu: str
+    everything_on_gpu: bool
+
+
+class Marking:
+    def __init__(self, bench: Bench, task: Task, cells: Sequence[Cell]) -> None:
+        self._bench, self._task, self._cells = bench, task, cells
+        self._program = Program(bench.job.lab, cells)
+        self._session = Session(self._program, bench.warden, bench.job.limits)
+        self._exercises = {one.id: one for one in bench.job.lab.exercises if self._is_asked(one.id)}
+        self._marked: dict[str, ExerciseResult] = {}
+        self._notes = list(remarks.repairs(self._program, cells))
+
+    def result(self) -> Result:
+        with closing(self._session):
+            for name in self._exercises:
+                self._mark(name, waiting=())
+        for at, stop in sorted(self._session.fatal.items()):
+            cell = self._program.steps[at].cell
+            self._notes.append(f"Code in cell {cell} {stop.what}. Grading went on without it.")
+        return Result(
+            "graded",
+            self._bench.job.lab.max_score,
+            tuple(self._marked[name] for name in self._exercises),
+            tuple(dict.fromkeys(self._notes)),
+            is_settled=not self._session.hit_limit,
+        )
+
+    def _is_asked(self, name: str) -> bool:
+        task = self._task
+        if task.varied and any(check.is_heavy for check in self._bench.suite.checks[name]):
+            return task.varied in (name, *self._program.calls(name))
+        return task.only in ("", name)
+
+    def _mark(self, name: str, waiting: tuple[str, ...]) -> None:
+        """Marks first the answers that this one calls, to know which need a stand-in."""
+        if name in self._marked or name in waiting or name not in self._exercises:
+            return
+        for called in self._program.calls(name):
+            self._mark(called, (*waiting, name))
+        self._marked[name] = replace(self._best(self._exercises[name]), code=self._code(name))
+
+    def _best(self, exercise: Exercise) -> ExerciseResult:
+        if not self._program.mentions(exercise.id):
+            return self._unanswered(exercise)
+        first, *others = dict.fromkeys(self._versions(exercise.id))
+        best = self._attempt(exercise, first)
+        for version in others:
+            if best.score == exercise.points:
+                break
+            if (other := self._attempt(exercise, version)).score > best.score or best.missing:
+                best = other
+                if replace(version, gpu=first.gpu) == first:
+                    self._notes.append(f"`{exercise.id}` did better on the CPU, so that counted.")
+        return best
+
+    def _versions(self, name: str) -> Iterator[Version]:
+        program, bench = self._program, self._bench
+        wrong = [one for one in program.calls(name) if self._is_wrong(one)]
+        stand_ins = tuple((one, bench.suite.stand_ins[one]) for one in wrong)
+        uses_gpu = any(map(self._wants_gpu, bench.suite.checks[name]))
+        yield Version(program.needed, stand_ins, bench.gpu if uses_gpu else "")
+        yield Version(program.needed, stand_ins)  # the device changes no grade
+        yield Version(program.everything, stand_ins)
+        yield Version(program.everything)  # exactly what Jupyter would have
+        if early := program.before_reuse(name):
+            yield Version(early, stand_ins)
+
+    def _is_wrong(self, name: str) -> bool:
+        marked = self._marked.get(name)
+        return bool(
+            marked and marked.score < marked.max_score and name in self._bench.suite.stand_ins
+        )
+
+    def _wants_gpu(self, check: Check) -> bool:
+        return (check.is_heavy or self._bench.everything_on_gpu) and not check.stays_on_cpu
+
+    def _attempt(self, exercise: Exercise, version: Version) -> ExerciseResult:
+        checks = self._bench.suite.checks[exercise.id]
+        outcomes: list[CheckResult] = []
+        shared: dict[Any, Any] = {}
+        for check in checks:
+            on_device = version if self._wants_gpu(check) else replace(version, gpu="")
+            if len(hits := [one for one in outcomes if one.hit_limit]) >= MOST_LIMIT_HITS:
+                outcomes.append(replace(hits[-1], name=check.name, title=check.title))
+            elif self._session.defines(exercise.id, on_device):
+                outcomes.append(self._run(check, Trial(check, self._session, on_device, shared)))
+            else:
+                return self._unanswered(exercise)
+            if self._task.stop_at_first_failure and not outcomes[-1].passed:
+                break
+        if not all(one.passed for one in outcomes):
+            self._session.close()  # a wrong answer may have left anything behind
+        return scoring.score(exercise, checks, outcomes)
+
+    def _run(self, check: Check, trial: Trial) -> CheckResult:
+        raised = run_check(check, trial.answer)
+        outcome = scoring.outcome(check, trial.failure or raised)
+        self._session.hit_limit |= outcome.hit_limit
+        if outcome.needs_review:
+            crash = (
+                f"The check {check.exercise}/{check.name} raised {type(raised).__name__}: {raised}"
+            )
+            is_reference = self._task.notebook == self._bench.job.lab.notebook()
+            if isinstance(raised, Fault) or not trial.has_reply or is_reference:
+                raise Fault(crash) from raised
+        return outcome
+
+    def _unanswered(self, exercise: Exercise) -> ExerciseResult:
+        why = remarks.why_missing(exercise.id, self._cells)
+        for at in self._program.definitions(exercise.id):
+            if stop := self._session.fatal.get(at):
+                why = f"The code that defines `{exercise.id}` {stop.what}. {stop.cause}"
+            elif error := self._session.errors.get(at):
+                why = f"`{exercise.id}` was never defined. {error}"
+        return ExerciseResult(exercise.id, 0, exercise.points, missing=scoring.printable(why))
+
+    def _code(self, name: str) -> str:
+        steps = self._program.definitions(name)
+        cell = self._cells[self._program.steps[steps[-1]].cell - 1].source if steps else ""
+        return cell[:LONGEST_CODE_SHOWN]

@@ -1,0 +1,108 @@
+"""One notebook's sandbox, forked again whenever it has died or must hold something else."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any
+
+from torchgrade.errors import Fault
+from torchgrade.grader.failures import AnswerError
+from torchgrade.limits import Limits
+from torchgrade.reading.program import Program, Selection
+from torchgrade.sandbox import kernel, settings
+from torchgrade.sandbox.client import Sandbox, Stopped
+from torchgrade.sandbox.usage import Clock
+
+MOST_FATAL_STATEMENTS = 8  # so that a notebook of endless loops cannot hold up the class
+START_UP_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Version:
+    """One way to run the notebook."""
+
+    steps: Selection
+    stand_ins: tuple[tuple[str, Any], ...] = ()
+    gpu: str = ""
+
+
+class Session:
+    def __init__(self, program: Program, warden: Connection, limits: Limits) -> None:
+        self.program, self.limits, self._warden = program, limits, warden
+        self.fatal: dict[int, Stopped] = {}  # the steps that killed a sandbox
+        self.errors: dict[int, AnswerError] = {}
+        self.hit_limit = False
+        self._sandbox: Sandbox | None = None
+        self._version: Version | None = None
+        self._defined: list[str] = []
+
+    def sandbox(self, version: Version) -> Sandbox:
+        """A live sandbox in which `version` has been run."""
+        while not (self._sandbox and self._sandbox.is_open and self._version == version):
+            self.close()
+            self._sandbox, self._version = Sandbox(self._warden, self.limits, version.gpu), version
+            self._prepare(self._sandbox, version)
+            self._load(self._sandbox, version.steps)
+        return self._sandbox
+
+    def defines(self, answer: str, version: Version) -> bool:
+        self.sandbox(version)
+        return answer in self._defined
+
+    def close(self) -> None:
+        if self._sandbox:
+            self._sandbox.close()
+
+    def _prepare(self, sandbox: Sandbox, version: Version) -> None:
+        """No student code has run yet, so a failure here is ours."""
+        self._defined = []
+        requests: list[tuple[Callable[..., None], Any]] = [
+            (kernel.use_stand_ins, dict(version.stand_ins))
+        ]
+        requests += [(settings.start_gpu, self.limits.gpu_memory_mb)] if version.gpu else []
+        for function, argument in requests:
+            try:
+                reply = sandbox.call(Clock(START_UP_SECONDS, START_UP_SECONDS), function, argument)
+            except Stopped as stop:
+                raise Fault(f"The sandbox did not start: it {stop.what}.") from stop
+            if reply.error:
+                raise Fault(f"The sandbox did not start: {': '.join(reply.error[:2])}")
+
+    def _load(self, sandbox: Sandbox, steps: Selection) -> None:
+        failed: list[int] = []
+        for at in self._runnable(steps):
+            if not self._is_unreached_override(at, failed) and not self._run(sandbox, at):
+                failed.append(at)
+        # Cells that were run out of order, such as an import typed below its first use.
+        for at in failed:
+            too_early = at in self.errors and self.errors[at].kind == "NameError"
+            if too_early and not self.program.steps[at].statement.binds & set(self._defined):
+                self._run(sandbox, at)
+
+    def _runnable(self, steps: Selection) -> list[int]:
+        fatal = [at for at in steps if at in self.fatal]
+        end = steps.index(fatal[-1]) if len(fatal) >= MOST_FATAL_STATEMENTS else len(steps)
+        return [at for at in steps[:end] if at not in self.fatal]
+
+    def _is_unreached_override(self, at: int, failed: list[int]) -> bool:
+        """Jupyter leaves a cell at its first error. We go on, but not to replace an answer."""
+        step = self.program.steps[at]
+        cell_failed = any(self.program.steps[earlier].cell == step.cell for earlier in failed)
+        return cell_failed and step.statement.defines in self._defined
+
+    def _run(self, sandbox: Sandbox, at: int) -> bool:
+        if not sandbox.is_open:
+            return False
+        clock = Clock(self.limits.cpu_seconds, self.limits.idle_seconds)
+        source = self.program.steps[at].statement.source
+        try:
+            reply = sandbox.call(clock, kernel.run_statement, source, self.program.answers)
+        except Stopped as stop:
+            self.fatal[at] = stop
+            self.hit_limit |= stop.hit_limit
+            return False
+        if reply.error:
+            self.errors[at] = AnswerError(*reply.error)
+        elif isinstance(reply.value, list):
+            self._defined = [name for name in reply.value if isinstance(name, str)]
+        return not reply.error

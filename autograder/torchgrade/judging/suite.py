@@ -1,0 +1,90 @@
+"""Collects a lab's graders with pytest once, and runs each check as often as it is asked to."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+
+from torchgrade import pytest_plugin
+from torchgrade.errors import UserError
+from torchgrade.grader import seeding
+from torchgrade.grader.answer import Answer
+from torchgrade.judging.check import Check
+from torchgrade.judging.job import Job
+
+UNUSED_PLUGINS = """terminal cacheprovider stepwise capture logging warnings faulthandler junitxml
+    unraisableexception threadexception doctest pastebin subtests terminalprogress"""
+RAISED = pytest.StashKey[BaseException | None]()
+
+
+@dataclass(frozen=True)
+class Suite:
+    checks: dict[str, list[Check]]  # by exercise
+    stand_ins: dict[str, Any]
+
+
+def with_suite(job: Job, work: Callable[[Suite], None]) -> None:
+    """Calls `work` inside a pytest session, which is the only place where fixtures live."""
+    sys.dont_write_bytecode = True
+    seeding.use_secret(job.seed)
+    folder, driver = str(job.graders / job.lab.name), _Driver(job, work)
+    options = [f"--rootdir={folder}", f"--confcutdir={job.graders}", "--assert=plain"]
+    options += ["-c", os.devnull, "--disable-plugin-autoload", "--import-mode=importlib"]
+    options += [f"-pno:{name}" for name in UNUSED_PLUGINS.split()]
+    pytest.main([folder, *options], plugins=[pytest_plugin, driver])
+    if driver.error:
+        raise driver.error
+
+
+def run_check(check: Check, answer: Answer) -> BaseException | None:
+    """What the check raised, or None if it ran to its end."""
+    item = check.item
+    item.stash[pytest_plugin.ANSWER], item.stash[RAISED] = answer, None
+    item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+    return item.stash[RAISED]
+
+
+class _Driver:
+    def __init__(self, job: Job, work: Callable[[Suite], None]) -> None:
+        self._job, self._work = job, work
+        self._problems: list[str] = []
+        self.error: BaseException | None = UserError(f"pytest could not load {job.graders}.")
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            self._problems.append(f"The grader {report.nodeid} cannot run:\n{report.longrepr}")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        try:
+            self._work(self._suite(session))
+            self.error = None
+        except Exception as error:  # pytest would print it and go on
+            self.error = error
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> pytest.TestReport:
+        """Keeps the exception. pytest's own report would spend its time on the traceback."""
+        if call.excinfo and not item.stash[RAISED]:
+            item.stash[RAISED] = call.excinfo.value
+        outcome: Any = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, item.location, {}, outcome, None, call.when)
+
+    def _suite(self, session: pytest.Session) -> Suite:
+        if self._problems:
+            raise UserError("\n".join(self._problems))
+        found = [Check.of(item) for item in session.items if isinstance(item, pytest.Function)]
+        suite = Suite({}, {})
+        for name in (exercise.id for exercise in self._job.lab.exercises):
+            checks = suite.checks[name] = [check for check in found if check.exercise == name]
+            if all(check.is_side_promise for check in checks):
+                raise UserError(f"{self._job.grader(name)} has no check that can earn points.")
+            if stand_in := getattr(checks[0].item.module, "stand_in", None):
+                suite.stand_ins[name] = stand_in
+        return suite

@@ -1,0 +1,149 @@
+"""The trusted end of one sandbox."""
+
+import signal
+import socket
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from multiprocessing.reduction import send_handle
+from typing import Any
+
+from torchgrade.errors import Fault
+from torchgrade.limits import MEGABYTE, Limits
+from torchgrade.sandbox import replies, requests
+from torchgrade.sandbox.server import OUT_OF_MEMORY, SIZE
+from torchgrade.sandbox.usage import POLL_SECONDS, Clock
+from torchgrade.sandbox.warden import Ending
+
+OVERRUNS = {
+    "cpu_seconds": ("used more than {:g} s of CPU time", "Look for a loop that never ends."),
+    "idle_seconds": ("waited for more than {:g} s", "Look for a sleep or a wait that never ends."),
+    "memory_mb": (
+        "needed more than {:g} MB of memory",
+        "Look for a list that grows without end, or a tensor far larger than intended.",
+    ),
+    "processes": ("ran more than {:g} processes", "Look for a loop that starts processes."),
+    "disk_mb": ("wrote more than {:g} MB of files", "Look for a loop that keeps saving."),
+    "reply_mb": ("returned more than {:g} MB", "The result is far larger than the one promised."),
+}
+
+
+class Stopped(Exception):
+    """The sandbox is gone, by the student's doing. `what` completes "Your code ..."."""
+
+    def __init__(self, what: str, cause: str, hit_limit: bool = False) -> None:
+        super().__init__(what)
+        self.what, self.cause, self.hit_limit = what, cause, hit_limit
+
+
+@dataclass(frozen=True)
+class Reply:
+    value: Any
+    error: tuple[str, str, str] | None  # kind, text and the student's line
+    forbidden: str
+
+
+class Sandbox:
+    def __init__(self, warden: Connection, limits: Limits, gpu: str = "") -> None:
+        self._warden, self._limits = warden, limits
+        self._channel, theirs = socket.socketpair()
+        self._channel.settimeout(POLL_SECONDS)
+        with theirs:
+            try:
+                warden.send(gpu)
+                send_handle(warden, theirs.fileno(), 0)
+                self._pid: int = warden.recv()
+            except (OSError, EOFError) as error:
+                raise Fault("No sandbox could be started.") from error
+        self._ending: Ending | None = None
+        self._next_reading = 0.0
+
+    @property
+    def is_open(self) -> bool:
+        return self._ending is None
+
+    def call(self, clock: Clock, function: Callable[..., Any], *arguments: Any) -> Reply:
+        request = requests.encode((function, arguments))
+        clock.pause()
+        self._next_reading = time.monotonic() + POLL_SECONDS
+        self._transfer(self._channel.send, SIZE.pack(len(request)) + request, clock)
+        (size,) = SIZE.unpack(self._receive(SIZE.size, clock))
+        if size > self._limits.reply_mb * MEGABYTE:
+            raise self._overran("reply_mb", self._limits.reply_mb)
+        if reply := _read_reply(self._receive(size, clock)):
+            return reply
+        self.close()
+        raise Stopped("gave a result that could not be read", "It may be far too large.")
+
+    def close(self) -> Ending:
+        if self._ending is None:
+            try:
+                self._warden.send(None)
+                self._ending = self._warden.recv()
+            except (OSError, EOFError) as error:
+                raise Fault("The sandbox's warden has died.") from error
+            finally:
+                self._channel.close()
+        return self._ending
+
+    def _receive(self, size: int, clock: Clock) -> bytes:
+        buffer = bytearray(size)
+        self._transfer(self._channel.recv_into, buffer, clock)
+        return bytes(buffer)
+
+    def _transfer(
+        self, move: Callable[[memoryview], int], data: bytes | bytearray, clock: Clock
+    ) -> None:
+        rest = memoryview(data)
+        while rest:
+            try:
+                moved = move(rest)
+            except TimeoutError:
+                pass
+            except OSError:
+                raise self._died() from None
+            else:
+                if not moved:
+                    raise self._died()
+                rest = rest[moved:]
+            if rest and time.monotonic() >= self._next_reading:
+                self._read_clock(clock)
+
+    def _read_clock(self, clock: Clock) -> None:
+        if limit := clock.overrun(self._pid):
+            raise self._overran(
+                limit, clock.cpu_limit if limit == "cpu_seconds" else clock.idle_limit
+            )
+        self._next_reading = time.monotonic() + POLL_SECONDS
+
+    def _overran(self, limit: str, amount: float) -> Stopped:
+        self.close()
+        what, cause = OVERRUNS[limit]
+        return Stopped(f"{what.format(amount)} and was stopped", cause, hit_limit=True)
+
+    def _died(self) -> Stopped:
+        ending = self.close()
+        if limit := ending.limit or ("memory_mb" if ending.exit_code == OUT_OF_MEMORY else ""):
+            return self._overran(limit, getattr(self._limits, limit))
+        if ending.exit_code >= 0:
+            return Stopped("ended the Python process", "Look for a call such as `os._exit`.")
+        return Stopped(
+            f"crashed Python ({signal.strsignal(-ending.exit_code)})",
+            "In Jupyter this shows as a kernel that dies.",
+            # The system kills when it runs short of memory, so such a result is not to be kept.
+            hit_limit=ending.exit_code == -signal.SIGKILL,
+        )
+
+
+def _read_reply(data: bytes) -> Reply | None:
+    try:
+        message = replies.decode(data)
+    except replies.Malformed:
+        return None
+    match message:
+        case (value, None, str(forbidden)):
+            return Reply(value, None, forbidden)
+        case (None, (str(kind), str(text), str(line)), str(forbidden)):
+            return Reply(None, (kind, text, line), forbidden)
+    return None

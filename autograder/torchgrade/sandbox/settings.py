@@ -1,0 +1,63 @@
+"""Process-wide state, put back so that nothing a notebook or a check left changes a grade."""
+
+import random
+import sys
+import warnings
+from multiprocessing.reduction import ForkingPickler
+from typing import Any
+
+import numpy as np
+import torch
+from torch.utils.data import DataLoader, dataloader
+
+from torchgrade.limits import MEGABYTE
+
+RECURSION_LIMIT = 3000  # what a Jupyter kernel has
+
+
+def restore() -> None:
+    torch.set_default_dtype(torch.float32)
+    torch.set_default_device(None)
+    torch.set_grad_enabled(True)
+    torch.set_anomaly_enabled(False)
+    torch.set_autocast_enabled("cpu", False)
+    if torch.are_deterministic_algorithms_enabled():
+        torch.use_deterministic_algorithms(False)
+    if torch.get_num_threads() != 1:
+        torch.set_num_threads(1)
+    if torch.get_float32_matmul_precision() != "highest":
+        torch.set_float32_matmul_precision("highest")
+    np.seterr(all="ignore")
+    warnings.simplefilter("ignore")
+    sys.setrecursionlimit(RECURSION_LIMIT)
+
+
+def seed(number: int) -> None:
+    torch.default_generator.manual_seed(number)
+    np.random.seed(number % 2**32)
+    random.seed(number)
+    if torch.cuda.is_initialized():
+        torch.cuda.manual_seed(number)
+
+
+def start_gpu(megabytes: int) -> None:
+    total = torch.cuda.get_device_properties(0).total_memory
+    torch.cuda.set_per_process_memory_fraction(min(megabytes * MEGABYTE / total, 1.0))
+    torch.backends.cudnn.allow_tf32 = False  # it makes convolutions a thousand times less exact
+    torch.backends.cudnn.deterministic = True
+    torch.ones(1, device="cuda").item()
+
+
+def prepare_data_loaders(has_shared_memory: bool) -> None:
+    # Workers hand over tensors by connecting to a socket, which is refused. Let them send copies.
+    reducers: dict[type, Any] = vars(ForkingPickler)["_extra_reducers"]
+    for kind in [kind for kind in reducers if kind.__module__.startswith("torch")]:
+        del reducers[kind]
+    if not has_shared_memory:
+        DataLoader._get_iterator = _load_without_workers  # type: ignore[method-assign, assignment]
+
+
+def _load_without_workers(loader: DataLoader) -> Any:
+    twin = object.__new__(type(loader))
+    vars(twin).update(vars(loader), num_workers=0, timeout=0, persistent_workers=False)
+    return dataloader._SingleProcessDataLoaderIter(twin)

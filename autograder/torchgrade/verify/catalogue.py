@@ -1,0 +1,50 @@
+"""The reference scores full, the stubs nothing, and each known answer as its label says."""
+
+from collections import Counter
+
+from torchgrade.judging.job import Task
+from torchgrade.verify.proof import Findings, Proof, marks_for, misjudgement, unfair_loss
+
+
+def prove_catalogue(proof: Proof) -> Findings:
+    lab, answers = proof.lab, proof.answers
+    stubs = {exercise.id: exercise.stub for exercise in lab.exercises}
+    tasks = [Task(lab.notebook(), varied=proof.only), Task(lab.notebook(stubs))]
+    tasks += [
+        Task(lab.notebook({one.exercise: one.source}), varied=one.exercise) for one in answers
+    ]
+    reference, blank, *results = (verdict.result for verdict in proof.judge(tasks))
+
+    findings = Findings(("exercise", "reference", "stub", "caught", "accepted", "points spilled"))
+    sound = {one.id for one in reference.exercises if one.score == one.max_score}
+    as_labelled: Counter[tuple[str, bool]] = Counter()
+    spilled: dict[str, float] = dict.fromkeys(stubs, 0)
+    for answer, result in zip(answers, results, strict=True):
+        subject = f"{answer.exercise}/{answer.name}"
+        problem = misjudgement(answer, result)
+        findings.problems += [f"{subject} {problem}"] if problem else []
+        as_labelled[answer.exercise, answer.is_right] += not problem
+        for other in result.exercises:
+            if other.id in sound - {answer.exercise} and (loss := unfair_loss(other.id, result)):
+                spilled[answer.exercise] += other.max_score - other.score
+                findings.problems.append(f"Because of {subject}, {other.id} {loss}")
+
+    total = Counter((answer.exercise, answer.is_right) for answer in answers)
+    for exercise in proof.exercises:
+        name = exercise.id
+        full, empty = marks_for(name, reference), marks_for(name, blank)
+        if loss := unfair_loss(name, reference):
+            findings.problems.insert(0, f"The reference of {name} {loss}")
+        if not empty or empty.score:
+            findings.problems.append(f"The untouched stub of {name} does not score 0.")
+        scores = (f"{one.score:g}/{one.max_score:g}" if one else "none" for one in (full, empty))
+        counts = (f"{as_labelled[name, right]}/{total[name, right]}" for right in (False, True))
+        findings.rows.append((name, *scores, *counts, f"{spilled[name]:g}"))
+
+    judged = Counter(is_right for _, is_right in as_labelled.elements())
+    known = Counter(answer.is_right for answer in answers)
+    findings.summary = (
+        f"{judged[False]} of {known[False]} wrong answers caught and explained, "
+        f"{judged[True]} of {known[True]} right ones accepted"
+    )
+    return findings

@@ -1,0 +1,71 @@
+"""What every kind of proof works with, and what it reports."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from torchgrade.course import Course
+from torchgrade.grading.engine import Engine
+from torchgrade.judging.job import Task, Verdict
+from torchgrade.lab import Exercise, Lab
+from torchgrade.results import ExerciseResult, Result
+from torchgrade.verify.answers import KnownAnswer, known_answers
+
+
+@dataclass(frozen=True)
+class Proof:
+    course: Course
+    lab: Lab
+    engine: Engine
+    only: str = ""  # one exercise
+    track: Callable[[Iterable[Verdict], int], Iterable[Verdict]] = lambda verdicts, _: verdicts
+
+    @property
+    def exercises(self) -> list[Exercise]:
+        return [one for one in self.lab.exercises if self.only in ("", one.id)]
+
+    @property
+    def answers(self) -> list[KnownAnswer]:
+        known = known_answers(self.course, self.lab)
+        return [one for one in known if self.only in ("", one.exercise)]
+
+    def judge(self, tasks: Sequence[Task]) -> Iterable[Verdict]:
+        return self.track(self.engine.judge_all(tasks), len(tasks))
+
+
+@dataclass
+class Findings:
+    headings: tuple[str, ...]
+    rows: list[tuple[object, ...]] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    summary: str = ""
+
+
+def marks_for(exercise: str, result: Result) -> ExerciseResult | None:
+    return next((one for one in result.exercises if one.id == exercise), None)
+
+
+def unfair_loss(exercise: str, result: Result) -> str:
+    """Why a right answer did not keep all its points; empty if it did."""
+    if not (marks := marks_for(exercise, result)):
+        return f"was not graded. {' '.join(result.notes)}"
+    if marks.score == marks.max_score:
+        return ""
+    failures = (f"{check.name}: {check.message}" for check in marks.checks if not check.passed)
+    return f"lost points. {marks.missing}{' | '.join(failures)}"
+
+
+def misjudgement(answer: KnownAnswer, result: Result) -> str:
+    """How the verdict on a known answer's own exercise differs from its label."""
+    marks = marks_for(answer.exercise, result)
+    if answer.is_right or not marks:
+        return unfair_loss(answer.exercise, result)
+    if marks.score == marks.max_score:
+        return "is wrong but kept every point."
+    failed = [check for check in marks.checks if not check.passed]
+    named = [check for check in failed if answer.check in (check.name, check.name.split("[")[0])]
+    if not named:
+        others = marks.missing or f"It failed: {', '.join(check.name for check in failed)}."
+        return f"was not caught by `{answer.check}`. {others}"
+    if any(answer.says.lower() in check.message.lower() for check in named):
+        return ""
+    return f"was not told {answer.says!r}, but: {named[0].message}"
