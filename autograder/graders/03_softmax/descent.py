@@ -1,5 +1,6 @@
 """What the two training exercises are compared with: gradient descent in float64."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -8,14 +9,16 @@ import torch.nn.functional as F
 from torchgrade.grader import assert_close, assert_number, assert_tensor, fail
 
 ONE_STEP = "Each step is: scores for all rows, mean loss, backward, one update of size lr."
-NOT_TRAINED = "The parameters that were passed in did not change."
+STEPPED_ON = "Each entry is the mean loss that its step was computed from."
+SUMMED = "The loss is summed over the rows, not averaged."
+NOT_TRAINED = "A parameter that was passed in did not change: the update never reaches it."
 
 
 @dataclass
 class Problem:
     """A small training run, and the runs that common mistakes give."""
 
-    forward: object
+    forward: Callable
     parameters: list
     x: torch.Tensor
     y: torch.Tensor
@@ -50,7 +53,7 @@ class Problem:
             cause: lambda mistake=mistake: self.descend(**mistake)[0]
             for cause, mistake in MISTAKES.items()
         }
-        what = "the trained parameters"
+        what = "a trained parameter"
         assert_close(flat(parameters), self.trained, ONE_STEP, lookalikes=lookalikes, what=what)
 
     def assert_losses(self, losses):
@@ -59,13 +62,18 @@ class Problem:
         for loss in losses:
             cause = "A tensor in the history can keep its whole graph alive."
             assert_number(loss, cause, what="a loss in the list")
+        # Summed gradients send the later steps anywhere, so only the first loss shows that slip.
+        summed = {SUMMED: self.losses[0] * len(self.y)}
+        assert_close(
+            losses[0], self.losses[0].item(), STEPPED_ON, lookalikes=summed, what="the first loss"
+        )
         late = "Each loss is measured after its update, not before."
         assert_close(
             torch.tensor(losses),
             self.losses,
-            "Each entry is the mean loss that its step was computed from.",
+            STEPPED_ON,
             lookalikes={late: lambda: self.descend(extra_steps=1)[1][1:]},
-            what="the losses",
+            what="the list of losses",
         )
 
 
@@ -84,7 +92,5 @@ MISTAKES = {
     "The loss is given probabilities, not their logarithms.": {
         "loss_fn": lambda scores, y: F.nll_loss(scores.softmax(-1), y)
     },
-    "The loss is summed over the rows, not averaged.": {
-        "loss_fn": lambda scores, y: F.cross_entropy(scores, y, reduction="sum")
-    },
+    SUMMED: {"loss_fn": lambda scores, y: F.cross_entropy(scores, y, reduction="sum")},
 }

@@ -61,6 +61,6 @@ def test_scores(answer):
         "The bias is left out.": lambda: want - bias,
     }
     cause = "The scores do not come from the registered parameters by the formula."
-    assert_close(seen["scores"], want, cause, lookalikes=lookalikes, what="the scores")
+    assert_close(seen["scores"], want, cause, lookalikes=lookalikes, what="the output")
     cause = "A batch of one row has lost its batch axis."
-    assert_close(seen["one_row"], want[:1], cause, what="the scores of one row")
+    assert_close(seen["one_row"], want[:1], cause, what="the output for one row")

@@ -4,11 +4,14 @@ from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
     likely,
+    on_cpu,
     side_promise,
     weight,
 )
 
 from .probes import call_each
+
+pytestmark = on_cpu
 
 ONE_GUESS = "Each row makes one prediction, the column of its largest score."
 

@@ -8,13 +8,14 @@ from torchgrade.grader import (
     assert_tensor,
     forbid,
     likely,
+    on_cpu,
     side_promise,
     weight,
 )
 
 from .probes import call_each
 
-pytestmark = forbid("nll_loss", "cross_entropy")
+pytestmark = [on_cpu, forbid("nll_loss", "cross_entropy")]
 
 ONE_ENTRY = "Each row contributes one entry: the one in its target's column."
 
@@ -51,8 +52,8 @@ def test_mean_loss(answer):
             log_probs, targets, reduction="none"
         ),
     }
+    assert_tensor(got, "A plain number cannot be differentiated.")
     assert_close(got, want, ONE_ENTRY, lookalikes=lookalikes)
-    assert_tensor(got, "A plain number cannot be differentiated.", shape=())
 
 
 @weight(2)

@@ -56,9 +56,11 @@ def test_update(answer):
         "The learning rate is not used.": lambda: start - first,
     }
     want = start - RATES[0] * first
-    assert_close(seen["after"][0], want, FORMULA, lookalikes=lookalikes, what="the parameters")
+    assert_close(seen["after"][0], want, FORMULA, lookalikes=lookalikes, what="a parameter")
     cause = "A step depends on something besides its own gradients and lr."
-    assert_close(seen["after"][1], want - RATES[1] * second, cause, what="the second step")
+    assert_close(
+        seen["after"][1], want - RATES[1] * second, cause, what="after a second step, a parameter"
+    )
     assert seen["trainable"], (
         "After the step, a parameter is no longer a leaf that needs gradients."
     )
@@ -92,7 +94,7 @@ def test_any_parameters(answer):
         after, cleared = answer.probe(step_with_unused, rows, 0.5)
     want = rows[:3] - 0.5 * torch.stack([rows[3], torch.zeros(2), rows[4]])
     cause = "The step must go on past a parameter with no gradient, and read a generator once."
-    assert_close(after, want, cause, what="the parameters")
+    assert_close(after, want, cause, what="a parameter")
     assert cleared or not observe(answer)["cleared"], (
         "The gradients were not cleared this time: a generator is empty on a second pass."
     )

@@ -62,17 +62,17 @@ def assert_length(seen, features):
 def assert_items(seen, features, labels, given):
     features, labels = torch.as_tensor(features).double(), torch.as_tensor(labels).long()
     row, _ = as_pair(seen["first"], "the features", "the label", what="An item")
-    what = f"an item's features, for {given}"
+    what = f"for {given}, an item's feature row"
     assert_tensor(row, "Layers compute on float32 tensors.", dtype=torch.float32, what=what)
     assert_close(row, features[-1], SAME_ROW, what=what)
 
     x, y = as_pair(seen["batch"], "the features", "the labels", what="A batch")
-    what = f"a batch's labels, for {given}"
+    what = f"for {given}, the batch of labels"
     assert_tensor(y, "A label is one number, with no axis.", shape=tuple(labels.shape), what=what)
     assert_tensor(y, "Losses want int64 classes.", dtype=torch.int64, what=what)
     assert_close(y, labels.flip(0), SAME_ROW, what=what, rtol=0)
     cause = "An item differs on a second reading, or is not the row that was asked for."
-    assert_close(x, features.flip(0), cause, what=f"a batch's features, for {given}")
+    assert_close(x, features.flip(0), cause, what=f"for {given}, the batch of features")
 
 
 @weight(2)

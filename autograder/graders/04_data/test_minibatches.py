@@ -49,7 +49,7 @@ def checked(results, cases):
         epochs.append([row_numbers(y) for _, y in pairs])
         assert_whole_epoch(epochs[-1], rows, batch_size, what)
         for (x, _), numbers in zip(pairs, epochs[-1], strict=True):
-            assert_close(x, images()[numbers], TOGETHER, what="a batch's features")
+            assert_close(x, images()[numbers], TOGETHER, what="`x_batch`")
         if not shuffle:
             assert_in_order(epochs[-1], what)
     return epochs
@@ -57,7 +57,7 @@ def checked(results, cases):
 
 def row_numbers(y):
     cause = "A batch is a slice of the data, with its batch axis and its dtype."
-    assert_tensor(y, cause, dtype=torch.int64, what="a batch's labels")
+    assert_tensor(y, cause, dtype=torch.int64, what="`y_batch`")
     assert y.ndim == 1, f"A batch's labels have shape {tuple(y.shape)}. {cause}"
     return (y - FIRST_LABEL).tolist()
 

@@ -6,11 +6,14 @@ from torchgrade.grader import (
     assert_tensor,
     likely,
     once,
+    on_cpu,
     side_promise,
     weight,
 )
 
 from .pairs import as_pair
+
+pytestmark = on_cpu
 
 PER_COLUMN = "Each column is shifted by its own minimum and divided by its own range."
 TRAIN_ONLY = "The validation rows get the same shift and scale as the training rows."
@@ -60,7 +63,9 @@ def test_training_rows(answer):
         ),
     }
     got = results(answer)[0]
-    assert_close(got, scaled(train, train), PER_COLUMN, lookalikes=lookalikes, what="scaled train")
+    assert_close(
+        got, scaled(train, train), PER_COLUMN, lookalikes=lookalikes, what="the scaled `train`"
+    )
 
 
 @weight(4)
@@ -76,7 +81,9 @@ def test_validation_rows(answer):
         "Values outside the training range are clipped.": lambda: want.clamp(0, 1),
         "The validation rows are not scaled at all.": valid,
     }
-    assert_close(results(answer)[1], want, TRAIN_ONLY, lookalikes=lookalikes, what="scaled valid")
+    assert_close(
+        results(answer)[1], want, TRAIN_ONLY, lookalikes=lookalikes, what="the scaled `valid`"
+    )
 
 
 def with_constant_columns():
@@ -92,13 +99,13 @@ def test_constant_column(answer):
     train, valid = with_constant_columns()
     got_train, got_valid = as_pair(answer.probe(scale, train, valid), "train", "valid")
     cause = "A constant column has a range of 0, and the other columns must not be affected."
-    assert_close(got_train, scaled(train, train).nan_to_num(), cause, what="scaled train")
-    assert_tensor(got_valid, cause, shape=tuple(valid.shape), what="scaled valid")
+    assert_close(got_train, scaled(train, train).nan_to_num(), cause, what="the scaled `train`")
+    assert_tensor(got_valid, cause, shape=tuple(valid.shape), what="the scaled `valid`")
     assert got_valid.isfinite().all(), (
-        "Scaled valid holds inf or nan: it was divided by a range of 0, or of almost 0."
+        "The scaled `valid` holds inf or nan: it was divided by a range of 0, or of almost 0."
     )
     want = scaled(valid, train)[:, 1:3]
-    assert_close(got_valid[:, 1:3], want, cause, what="the other columns of scaled valid")
+    assert_close(got_valid[:, 1:3], want, cause, what="the rest of the scaled `valid`")
 
 
 def scale_each(minmax_scale, cases):

@@ -42,8 +42,8 @@ def test_padded(answer):
             "The batch axis must come first.": want.transpose(0, 1),
             "The items are cut to the shortest, which loses data.": want[:, : min(map(len, jets))],
         }
-        assert_close(padded, want, PADDED, lookalikes=lookalikes, what="padded")
-        assert_tensor(padded, "The particles' dtype is lost.", dtype=torch.float32, what="padded")
+        assert_close(padded, want, PADDED, lookalikes=lookalikes, what="`padded`")
+        assert_tensor(padded, "The particles' dtype is lost.", dtype=torch.float32, what="`padded`")
 
 
 @weight(3)
@@ -65,8 +65,8 @@ def test_mask(answer):
 def test_labels(answer):
     """Gives the labels as int64 (B,)"""
     for _, want, (_, _, labels) in collated(answer):
-        assert_tensor(labels, "Losses want int64 classes.", dtype=torch.int64, what="the labels")
-        assert_close(labels, torch.tensor(want), "One label an item, in order.", what="the labels")
+        assert_tensor(labels, "Losses want int64 classes.", dtype=torch.int64, what="`labels`")
+        assert_close(labels, torch.tensor(want), "One label an item, in order.", what="`labels`")
 
 
 @side_promise

@@ -43,7 +43,7 @@ def observe(answer):
     for features, rows in seen["sets"]:
         assert rows and set(rows) <= set(range(ROWS)), "A set is empty, or its labels are not y's."
         cause = "Each item holds one row of features."
-        assert_tensor(features, cause, shape=(len(rows), ROWS + 1), what="a set's features")
+        assert_tensor(features, cause, shape=(len(rows), ROWS + 1), what="a set's feature matrix")
     return seen
 
 
@@ -101,7 +101,7 @@ def test_no_leak(answer):
             "These features are not scaled at all.": x[rows],
         }
         cause = "The training rows alone set each column's minimum and range."
-        want, what = scaled(rows, sets[0][1]), f"the {name} features"
+        want, what = scaled(rows, sets[0][1]), f"the {name} feature matrix"
         assert_close(features, want, cause, lookalikes=lookalikes, what=what)
 
 

@@ -50,10 +50,10 @@ def stacked(names, rows=slice(None)):
 
 def assert_converted(got, names, label_name, rows, cause, lookalikes=None):
     x, y = as_pair(got, "the features", "the labels")
-    assert_close(x, stacked(names, rows), cause, lookalikes=lookalikes or {}, what="the features")
-    assert_close(y, stacked([label_name], rows)[:, 0], cause, what="the labels")
-    assert_tensor(x, "Layers compute in float32.", dtype=torch.float32, what="the features")
-    assert_tensor(y, "Losses want int64 classes.", dtype=torch.int64, what="the labels")
+    assert_close(x, stacked(names, rows), cause, lookalikes=lookalikes or {}, what="`x`")
+    assert_close(y, stacked([label_name], rows)[:, 0], cause, what="`y`")
+    assert_tensor(x, "Layers compute in float32.", dtype=torch.float32, what="`x`")
+    assert_tensor(y, "Losses want int64 classes.", dtype=torch.int64, what="`y`")
 
 
 @weight(5)

@@ -28,7 +28,7 @@ def where_it_works(offsets: torch.Tensor, results: Mapping[str, torch.Tensor]) -
             ax.plot(offsets, values.detach(), color=BLUE)
             if (broken := ~values.isfinite()).any():
                 ax.fill_between(offsets, 0, 1, broken, color=RED, alpha=0.15, label="nan or inf")
-                ax.legend(loc="lower left")
+                ax.legend(loc="lower center")
             ax.set(title=name, xlabel="offset added to the row", ylim=(-0.03, 1.03))
         axes[0, 0].set(ylabel="probability")
 

@@ -47,7 +47,7 @@ def squeezed(scores, targets):
     return (predictions == targets).sum() / len(predictions)
 
 
-@wrong("inputs_unchanged")
+@wrong("inputs_unchanged", says="in place")
 def subtracts_in_place(scores, targets):
     targets -= scores.argmax(-1)
     return (targets == 0).float().mean()

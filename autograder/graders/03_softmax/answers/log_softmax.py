@@ -115,7 +115,7 @@ def shift_outside_the_sum_only(x):
     return x - x.amax(-1, keepdim=True) - x.exp().sum(-1, keepdim=True).log()
 
 
-@wrong("input_unchanged")
+@wrong("input_unchanged", says="in place")
 def shifts_in_place(x):
     x -= x.detach().amax(-1, keepdim=True)
     return x - x.exp().sum(-1, keepdim=True).log()
@@ -139,7 +139,7 @@ def float32_inside(x):
     return (shifted - shifted.exp().sum(-1, keepdim=True).log()).to(x.dtype)
 
 
-@wrong("device")
+@wrong("device", says="starts on the CPU")
 def result_made_on_the_cpu(x):
     shifted = x - x.amax(-1, keepdim=True)
     result = torch.zeros(x.shape, dtype=x.dtype)

@@ -78,7 +78,7 @@ def wrapped_to_look_differentiable(log_probs, targets):
     return torch.tensor(-picked(log_probs, targets).mean().item(), requires_grad=True)
 
 
-@wrong("inputs_unchanged")
+@wrong("inputs_unchanged", says="in place")
 def negates_in_place(log_probs, targets):
     log_probs *= -1
     return picked(log_probs, targets).mean()

@@ -51,7 +51,7 @@ def softmax_before_cross_entropy(model, x, y, lr, steps):
     return descend(lambda: F.cross_entropy(model(x).softmax(-1), y), optimizer, steps)
 
 
-@wrong("descent", says="summed")
+@wrong("losses", says="summed")
 def summed_loss(model, x, y, lr, steps):
     optimizer = torch.optim.SGD(model.parameters(), lr=lr)
     return descend(lambda: F.cross_entropy(model(x), y, reduction="sum"), optimizer, steps)

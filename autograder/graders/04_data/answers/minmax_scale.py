@@ -73,7 +73,7 @@ def squeezed(train, valid):
     return scale(train, train).squeeze(), scale(valid, train).squeeze()
 
 
-@wrong("inputs_unchanged")
+@wrong("inputs_unchanged", says="in place")
 def in_place(train, valid):
     valid[:] = scale(valid, train)
     train[:] = scale(train, train)
