@@ -24,8 +24,8 @@ Forward = Callable[[Tensor, list[Tensor]], Tensor]
 
 ARRANGEMENTS_TO_DIAGNOSE = 16
 UNREGISTERED = (
-    "A layer is missing, used twice, or not registered: PyTorch does not look inside plain lists, "
-    "and forgets local names."
+    "A layer is missing, used twice, or not registered: PyTorch overlooks plain lists, local "
+    "names, and any tensor that is not an `nn.Parameter`."
 )
 MISFIT = "Each layer's input size must be the size that the step before it gives."
 

@@ -9,11 +9,15 @@ import torch
 from torch import nn
 
 
+def predict(model, x, device):
+    with torch.no_grad():
+        return model(x.to(device, copy=True))
+
+
 def build(cls, call, x, device):
     """A model that has seen one batch, so that lazy layers have their shapes."""
     model = cls(*call[0], **call[1]).to(device)
-    with torch.no_grad():
-        model(x.to(device, copy=True))
+    predict(model, x, device)
     return model
 
 
@@ -25,8 +29,7 @@ def take_inventory(cls, call, x, device):
         return None
     model.to(device)
     at_first = list(model.parameters())
-    with torch.no_grad():
-        model(x.to(device))
+    predict(model, x, device)
     known = {id(p) for p in at_first}
     parameters = [p.detach() for p in model.parameters()]
     return {
@@ -40,23 +43,22 @@ def take_inventory(cls, call, x, device):
 
 def output_shapes(cls, call, batches, device):
     model = cls(*call[0], **call[1]).to(device)
-    outputs = [model(x.to(device)) for x in batches]
+    outputs = [predict(model, x, device) for x in batches]
     return [tuple(out.shape) if torch.is_tensor(out) else type(out).__name__ for out in outputs]
 
 
-@torch.no_grad()
 def run_with_random_parameters(cls, call, batches, modes, device):
     """Overwrite every parameter, so that no initialisation (a zero bias, say) hides a layer."""
     model = build(cls, call, batches[0], device)
-    for parameter in model.parameters():
+    parameters = [parameter.detach() for parameter in model.parameters()]
+    for parameter in parameters:
         # This keeps activations near 1 without knowing which axis is the fan-in.
         bound = 2 * parameter.numel() ** -0.25
         parameter.copy_(torch.empty(parameter.shape).uniform_(-bound, bound))
     outputs = []
     for x, training in zip([*batches, batches[0]], [*modes, modes[0]], strict=True):
         model.train(training)
-        outputs.append(model(x.to(device, copy=True)))
-    parameters = [parameter.detach() for parameter in model.parameters()]
+        outputs.append(predict(model, x, device))
     return {"parameters": parameters, "outputs": outputs[:-1], "first_again": outputs[-1]}
 
 
@@ -69,7 +71,6 @@ def reached_by_gradients(cls, call, x, device):
     return [parameter.grad is not None for parameter in model.parameters()]
 
 
-@torch.no_grad()
 def send_ones(cls, call, ones, device):
     """Make each weight matrix an identity, and send ones from the input and from each bias.
 
@@ -77,15 +78,13 @@ def send_ones(cls, call, ones, device):
     """
     model = build(cls, call, ones[:2], device)
     model.train()
-    biases = [p for p in model.parameters() if p.squeeze().ndim < 2]
-    for parameter in model.parameters():
-        parameter.zero_()
-        if parameter.ndim == 2 and min(parameter.shape) > 1:
-            parameter.fill_diagonal_(1)
-    from_input = [model(ones.to(device, copy=True)) for _ in range(2)]
+    parameters = [parameter.detach().zero_() for parameter in model.parameters()]
+    for weight in (p for p in parameters if p.ndim == 2 and min(p.shape) > 1):
+        weight.fill_diagonal_(1)
+    from_input = [predict(model, ones, device) for _ in range(2)]
     from_biases = []
-    for bias in biases:
+    for bias in (p for p in parameters if p.squeeze().ndim < 2):
         bias.fill_(1)
-        from_biases.append((bias.numel(), model(torch.zeros_like(ones, device=device))))
+        from_biases.append((bias.numel(), predict(model, 0 * ones, device)))
         bias.zero_()
     return from_input, from_biases

@@ -5,9 +5,12 @@ from torchgrade.grader import (
     assert_close,
     assert_tensor,
     likely,
+    on_cpu,
     side_promise,
     weight,
 )
+
+pytestmark = on_cpu
 
 
 def draw(samples, classes):

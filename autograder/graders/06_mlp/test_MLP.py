@@ -1,0 +1,67 @@
+from torchgrade.grader import likely, side_promise, weight
+
+from ..architecture import (
+    assert_computes,
+    assert_output_shapes,
+    assert_parameters,
+    assert_trainable,
+)
+from .dense import design, layers
+from .dropout_rates import assert_dropout
+
+# Equal widths catch a repeated layer, and code that tells layers apart by their size.
+SIZES = ([5, 12, 3], [7, 14, 9, 4], [10, 10, 10, 10], [4, 13, 16, 11, 15, 12, 6])
+
+
+def stand_in(in_features, hidden_sizes, out_features, dropout=0.0):
+    return layers([in_features, *hidden_sizes, out_features], [dropout] * len(hidden_sizes))
+
+
+def mlp(sizes, **options):
+    return design(sizes, sizes[0], sizes[1:-1], sizes[-1], **options)
+
+
+def assert_scores(answer, network, modes, device):
+    """Large inputs tell ReLU from its clipped and smoothed relatives."""
+    batches = [network.batch(16), 30 * network.batch(9), network.batch(1)]
+    assert_computes(answer, network, batches, modes, device)
+
+
+@weight(2)
+def test_parameters(answer, device):
+    """Registers a weight and a bias for every layer"""
+    for sizes in (*SIZES, [3, 8, 8, 8, 8, 2]):
+        assert_parameters(answer, mlp(sizes, dropout=0.25), device)
+
+
+@weight(3)
+def test_layers(answer, device):
+    """Computes linear, ReLU, ..., linear, with no dropout unless asked"""
+    for sizes in SIZES:
+        assert_scores(answer, mlp(sizes), [True, False, True], device)
+    assert_output_shapes(answer, mlp([5, 8, 1]), 1, device)
+
+
+def test_no_hidden_layers(answer, device):
+    """Is a single linear layer when there are no hidden sizes"""
+    with likely("`hidden_sizes` may be empty."):
+        assert_scores(answer, mlp([6, 4], dropout=0.5), [True, False, True], device)
+
+
+@weight(2)
+def test_dropout_in_training(answer, device):
+    """Drops units after every hidden layer in training mode, and nowhere else"""
+    for sizes, rate in (([5, 7, 9, 6, 4], 0.2), ([4, 6, 3], 0.65)):
+        assert_dropout(answer, mlp(sizes, dropout=rate), [rate] * (len(sizes) - 2), device)
+
+
+@weight(2)
+def test_eval_mode(answer, device):
+    """Drops nothing in eval mode"""
+    assert_scores(answer, mlp(SIZES[1], dropout=0.4), [False] * 3, device)
+
+
+@side_promise
+def test_trainable(answer, device):
+    """Gradients reach every parameter"""
+    assert_trainable(answer, mlp(SIZES[1], dropout=0.3), device)
