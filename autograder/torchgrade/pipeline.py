@@ -46,7 +46,7 @@ def grade_class(
     progress: Progress = lambda judged, total: judged,
 ) -> list[Outcome]:
     """Grade and record the chosen students. Each is recorded whole or not at all."""
-    with _alone(course, lab), open_book(course, lab) as book:
+    with alone(course, lab), open_book(course, lab) as book:
         submissions = _submissions(book, chosen)
         with book.db.transaction():
             assignment = register(book.db, book.sheet, course_id(course))
@@ -62,7 +62,7 @@ def refresh_feedback(
     course: Course, lab: Lab, chosen: Chosen = lambda student: True
 ) -> list[Standing]:
     """Write the pages again, with today's manual marks, comments and penalties."""
-    with _alone(course, lab), open_book(course, lab) as book:
+    with alone(course, lab), open_book(course, lab) as book:
         return [_write_page(book, submission) for submission in _submissions(book, chosen)]
 
 
@@ -84,7 +84,7 @@ def refuse_ungraded(lab: Lab, standings: Sequence[Standing]) -> None:
 
 
 @contextmanager
-def _alone(course: Course, lab: Lab) -> Iterator[None]:
+def alone(course: Course, lab: Lab) -> Iterator[None]:
     """One run a lab. The system frees the lock when its holder ends, however it ends."""
     with (course.state / f"{lab.name}.lock").open("w") as lock:
         try:
@@ -110,8 +110,9 @@ def _judge(
 ) -> Generator[Judged, None, None]:
     having = [submission for submission in submissions if submission.notebook]
     paths = [submission.notebook for submission in having if submission.notebook]
-    for index, result in grade_notebooks(book.course, book.lab, paths, options, remember=True):
-        yield having[index], replace(result, notes=(*having[index].notes, *result.notes))
+    with closing(grade_notebooks(book.course, book.lab, paths, options, remember=True)) as results:
+        for index, result in results:
+            yield having[index], replace(result, notes=(*having[index].notes, *result.notes))
     for submission in submissions:
         if not submission.notebook:
             yield submission, Result("unreadable", book.lab.max_score, notes=submission.notes)

@@ -56,9 +56,16 @@ _STUDENTS, _AUTHORS = _renderer(html=False), _renderer(html=True)
 @lru_cache(maxsize=8)  # an answer is shown twice: to the marker, and in the feedback
 def student_markdown(text: str) -> str:
     """Any HTML in it is shown as text."""
-    if len(EMBEDDED_PICTURE.sub("", text)) > LONGEST_MARKDOWN:
-        return f'<pre style="white-space: pre-wrap">{escape(text)}</pre>'
-    return _STUDENTS.render(text)
+    pictures: dict[str, str] = {}
+
+    def set_aside(picture: re.Match[str]) -> str:
+        pictures[short := f"data:image/png;base64,{len(pictures)}"] = picture[0]
+        return short
+
+    words = EMBEDDED_PICTURE.sub(set_aside, text)
+    if len(words) > LONGEST_MARKDOWN:
+        return f'<pre style="white-space: pre-wrap">{escape(words[: 5 * LONGEST_MARKDOWN])}</pre>'
+    return EMBEDDED_PICTURE.sub(lambda found: pictures.pop(found[0], ""), _STUDENTS.render(words))
 
 
 @lru_cache(maxsize=64)

@@ -16,7 +16,11 @@ from torchgrade.course import Course
 from torchgrade.lms.table import as_text
 from torchgrade.record import standings
 
-COLUMNS = ["assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email", "raw_score", "late_submission_penalty", "score", "max_score", "status"]
+COLUMNS = [
+    *("assignment", "duedate", "timestamp"),
+    *("student_id", "last_name", "first_name", "email"),
+    *("raw_score", "late_submission_penalty", "score", "max_score", "status"),
+]
 
 
 class CsvExport(ExportPlugin):

@@ -4,14 +4,14 @@ from html import escape
 from typing import Any
 from urllib.parse import quote
 
+from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
-from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.server_extensions.formgrader.base import BaseHandler
 
 _stock_render = BaseHandler.render
 
 
-class EscapeNames(NbGraderPreprocessor):
+class EscapeNames(Preprocessor):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         # Only the marking page has a hook. Formgrader makes this class once, when it starts.

@@ -41,7 +41,7 @@ def autograded_notebook(
         place(position, _exercise_cells(sheet, exercise, judged.get(exercise.id), answer))
     for name, found in written.items():
         text = NOT_FOUND if found.position is None else as_markdown(cells[found.position])
-        place(found.position, [_named(sheet, name, _markdown(text))])
+        place(found.position, [_named(sheet, name, markdown_cell(text))])
 
     made = [*_notice(result), *_in_order(sheet, cells, replacements), *homeless]
     numbered = [{**cell, "id": f"cell-{number}"} for number, cell in enumerate(made)]
@@ -59,10 +59,10 @@ def _in_order(
         elif cell.kind == "code":
             if cell.source.strip() not in checks:  # those come after their answers, with verdicts
                 yield _code(cell.source, harmless_outputs(cell.outputs))
-        elif cell.source.strip() in sheet.lesson_prose:
+        elif cell.source.strip() in sheet.lesson_prose and "attachment:" not in cell.source:
             yield {"cell_type": "markdown", "metadata": {}, "source": cell.source}
         else:
-            yield _markdown(cell.source)
+            yield markdown_cell(as_markdown(cell))
 
 
 def _answer_position(
@@ -102,7 +102,7 @@ def _notice(result: Result) -> list[NewCell]:
     if not result.notes:
         return []
     heading = "Notes from autograding" if result.status == "graded" else "Not autograded"
-    return [_markdown("\n".join([f"**{heading}**", *(f"- {note}" for note in result.notes)]))]
+    return [markdown_cell("\n".join([f"**{heading}**", *(f"- {note}" for note in result.notes)]))]
 
 
 def _named(sheet: Sheet, name: str, cell: NewCell) -> NewCell:
@@ -114,7 +114,7 @@ def _code(source: str, outputs: list[Output]) -> NewCell:
     return {**cell, "source": shortened(source, LONGEST_ANSWER)}
 
 
-def _markdown(text: str) -> NewCell:
+def markdown_cell(text: str) -> NewCell:
     # As a single line of HTML, it passes untouched through Formgrader's own Markdown renderer.
     html = student_markdown(shortened(text, LONGEST_ANSWER)).strip().replace("\n", "&#10;")
     return {"cell_type": "markdown", "metadata": {}, "source": f"<div>{html}</div>"}

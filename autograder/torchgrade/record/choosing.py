@@ -22,7 +22,7 @@ def choose_notebook(folder: Path, lab: Lab, limits: Limits) -> tuple[Path | None
         renamed = f"The notebook is called `{found[0].relative_to(folder)}`, not `{expected.name}`."
         return found[0], [] if found[0] == expected else [renamed]
     # Jupyter's "-Copy1" and a browser's "(1)" often hold the work, beside an untouched original.
-    best = max(found, key=lambda path: _answers_in(path, lab, limits))
+    best = max(found, key=lambda path: answers_in(path, lab, limits))
     names = ", ".join(f"`{path.relative_to(folder)}`" for path in found)
     return best, [f"Of the notebooks {names}, `{best.relative_to(folder)}` was graded."]
 
@@ -36,7 +36,7 @@ def _notebooks(folder: Path) -> list[Path]:
     return found
 
 
-def _answers_in(path: Path, lab: Lab, limits: Limits) -> int:
+def answers_in(path: Path, lab: Lab, limits: Limits) -> int:
     try:
         cells = read_cells(read_file(path, limits), limits)
     except Unreadable:

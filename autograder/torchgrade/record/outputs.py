@@ -40,10 +40,10 @@ def shortened(text: str, length: int) -> str:
 
 def _harmless(output: Output) -> Output | None:
     if output.get("output_type") == "error":
-        return text_output(COLOUR_CODE.sub("", _text(output.get("traceback"), "\n")))
+        return text_output(COLOUR_CODE.sub("", saved_text(output.get("traceback"), "\n")))
     if isinstance(data := output.get("data"), dict):
-        return _best_form({kind: _text(value) for kind, value in data.items()})
-    return text_output(text) if (text := _text(output.get("text"))) else None
+        return _best_form({kind: saved_text(value) for kind, value in data.items()})
+    return text_output(text) if (text := saved_text(output.get("text"))) else None
 
 
 def _best_form(forms: dict[str, str]) -> Output | None:
@@ -69,7 +69,7 @@ def _is_base64(text: str) -> bool:
     return text.isascii() and not text.encode().translate(None, BASE64_ALPHABET)
 
 
-def _text(value: Any, separator: str = "") -> str:
+def saved_text(value: Any, separator: str = "") -> str:
     """nbformat allows a string or a list of strings."""
     parts = value if isinstance(value, list) else [value]
     return separator.join(part for part in parts if isinstance(part, str))

@@ -12,7 +12,7 @@ from torchgrade.limits import Limits
 from torchgrade.reading.notebook import read_file
 from torchgrade.record.choosing import choose_notebook
 from torchgrade.record.sheet import Sheet
-from torchgrade.record.times import parse_time
+from torchgrade.record.times import course_zone, parse_time
 
 TIMESTAMP, SECRET, LATE_FLAG = "timestamp.txt", "submission_secret.txt", "late.txt"
 RECEIPT_LIMITS = Limits(notebook_mb=0.001)
@@ -47,7 +47,7 @@ def read_submission(course: Course, sheet: Sheet, student: str, limits: Limits) 
     timestamp = None
     try:
         if text := receipts.get(TIMESTAMP, b"").decode("utf-8-sig", "replace").strip():
-            timestamp = parse_time(text)
+            timestamp = parse_time(text, course_zone(course))
     except UserError as error:
         notes.append(f"The time of submission is unknown. In {TIMESTAMP}, {error}")
         del receipts[TIMESTAMP]

@@ -11,19 +11,21 @@ from torchgrade.errors import UserError
 
 EPOCH = datetime(1970, 1, 1)
 MOMENT = re.compile(
-    r"(?P<date>\d{4}-\d\d-\d\d)[ T]+(?P<time>\d\d:\d\d[\d:.]*) *"
+    r"(?P<date>\d{4}-\d\d-\d\d)[ T]+(?P<hour>\d\d?)(?P<rest>:\d\d[\d:.]*) *"
     r"(?:(?P<offset>Z|[+-][\d:]+)|(?P<zone>[A-Za-z][\w/+-]*))?"
 )
 
 
-def parse_time(text: str, default_zone: tzinfo = UTC) -> datetime:
+def parse_time(text: str, course_zone: tzinfo = UTC) -> datetime:
     """Only year-month-day is taken: in 03/04/2026 the month is anyone's guess."""
     if not (parts := MOMENT.fullmatch(text.strip())):
         raise UserError(f"{text.strip()[:60]!r} is not a time such as '2026-03-02 23:59 UTC'.")
     try:
-        moment = isoparse(f"{parts['date']}T{parts['time']}{parts['offset'] or ''}")
+        moment = isoparse(
+            f"{parts['date']}T{parts['hour']:0>2}{parts['rest']}{parts['offset'] or ''}"
+        )
         if moment.tzinfo is None:
-            moment = moment.replace(tzinfo=_zone(parts["zone"]) if parts["zone"] else default_zone)
+            moment = _in_zone(moment, parts["zone"], course_zone)
         return moment.astimezone(UTC).replace(tzinfo=None)
     except (ValueError, OverflowError) as error:
         raise UserError(f"{parts[0][:60]!r} is not a time: {error}.") from error
@@ -49,6 +51,15 @@ def time_from_column(text: str | None) -> datetime | None:
 
 def interval_from_column(text: str | None) -> timedelta:
     return (time_from_column(text) or EPOCH) - EPOCH
+
+
+def _in_zone(moment: datetime, name: str | None, course_zone: tzinfo) -> datetime:
+    """The exchange writes abbreviations, such as PDT, that only the course's zone can explain."""
+    for fold in (0, 1):
+        local = moment.replace(tzinfo=course_zone, fold=fold)
+        if name is None or name == local.tzname():
+            return local
+    return moment.replace(tzinfo=_zone(str(name)))
 
 
 def _zone(name: str) -> tzinfo:

@@ -1,13 +1,18 @@
 """Finding a student's written answers, wherever in the notebook they ended up."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from urllib.parse import unquote
 
 from torchgrade.reading.notebook import Cell
+from torchgrade.record.outputs import saved_text, shortened
 from torchgrade.record.sheet import TEXT_STUB, Sheet, WrittenQuestion
 
-LONGEST_ANSWER = 200_000  # characters, which leaves room for a pasted picture
+LONGEST_ANSWER = 3_000_000  # characters, which leaves room for pasted pictures
+MOST_PICTURES = 10  # in one cell
+ATTACHMENT = re.compile(r"attachment:([^)\n]+)")
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,18 @@ def find_written(sheet: Sheet, cells: Sequence[Cell]) -> dict[str, Written]:
 
 
 def as_markdown(cell: Cell) -> str:
-    return f"````\n{cell.source}\n````" if cell.kind == "code" else cell.source
+    """The cell's text, with the pictures that were pasted into it."""
+
+    def picture(reference: re.Match[str]) -> str:
+        forms = cell.attachments.get(unquote(reference[1]))
+        for kind, content in forms.items() if isinstance(forms, dict) else ():
+            if 0 < len(encoded := saved_text(content)) < LONGEST_ANSWER:
+                return f"data:{kind};base64,{''.join(encoded.split())}"
+        return reference[0]
+
+    if cell.kind == "code":
+        return f"````\n{cell.source}\n````"
+    return ATTACHMENT.sub(picture, cell.source, count=MOST_PICTURES)
 
 
 def _answer(sheet: Sheet, question: WrittenQuestion, cells: Sequence[Cell]) -> Written:
@@ -36,7 +52,7 @@ def _answer(sheet: Sheet, question: WrittenQuestion, cells: Sequence[Cell]) -> W
     )
     parts = [cell for cell in (cells[position], *following) if not _is_blank(question, cell)]
     wrote_elsewhere = any(_is_own_prose(sheet, cell) for cell in cells)
-    text = "\n\n".join(map(as_markdown, parts))[:LONGEST_ANSWER]
+    text = shortened("\n\n".join(map(as_markdown, parts)), LONGEST_ANSWER)
     return Written(position, text, surely_blank=not parts and not wrote_elsewhere)
 
 

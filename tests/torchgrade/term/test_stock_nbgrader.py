@@ -1,0 +1,68 @@
+"""nbgrader's own commands, with the real engine behind them and no `alembic` on PATH."""
+
+import csv
+import getpass
+import json
+
+import pytest
+
+from torchgrade.record import open_gradebook
+
+pytestmark = pytest.mark.slow
+
+
+def test_stock_autograde_gives_the_marks_of_grade(room, new_room):
+    twin = new_room()
+    for one in (room, twin):
+        one.submit("right", at="2026-03-02 10:00:00.000000 UTC")
+        one.submit("wrong", square="return x + x")
+        one.submit("renamed", name="mine.ipynb")
+        one.submit("bom", b"\xef\xbb\xbf" + json.dumps(one.notebook()).encode())
+        one.submit("damaged", b"{")
+        (one.submit("linked") / "stolen.txt").symlink_to(one.source)
+    room.shell("nbgrader", "autograde", "tiny")
+    twin.shell("torchgrade", "grade", "tiny", "--jobs", "1")
+
+    full = dict.fromkeys(["right", "renamed", "bom", "linked"], 7)
+    assert room.totals() == {**full, "wrong": 4, "damaged": None}
+    assert room.gradebook_rows() == twin.gradebook_rows()
+    assert room.feedback("wrong") == twin.feedback("wrong")
+    assert "Check the formula of square." in room.feedback("wrong")
+    assert not list(room.root.glob("autograded/*/*/stolen.txt"))
+
+
+def test_a_term_through_the_exchange(room, judge, tmp_path):
+    me, home = getpass.getuser(), tmp_path / "home"
+    (tmp_path / "exchange").mkdir()
+    (home / "tiny").mkdir(parents=True)
+    (home / "tiny/tiny.ipynb").write_text(json.dumps(room.notebook()))
+    room.configure(f"c.Exchange.root = '{tmp_path}/exchange'")
+    room.configure(f"c.Exchange.cache = '{tmp_path}/cache'")
+    room.configure(f"c.Exchange.assignment_dir = '{home}'")
+    room.configure("c.PercentPerDay.percent = 10")
+    room.run("build")
+    room.run("due", "tiny", "2099-01-01 00:00")
+    for command in ("release_assignment", "submit", "collect"):
+        room.nbgrader(command, "tiny")
+    (room.submit("from-canvas") / "late.txt").touch()
+    room.submit("damaged", b"")
+    room.nbgrader("autograde", "tiny", "--student", me)
+    assert room.totals() == {me: 7, "from-canvas": None, "damaged": None}
+
+    room.nbgrader("autograde", "tiny")
+    room.mark(me, "why", 2, "Nearly.")
+    for command in ("generate_feedback", "release_feedback", "fetch_feedback"):
+        room.nbgrader(command, "tiny")
+    (fetched,) = home.glob("tiny/feedback/*/tiny.html")
+    assert "<b>9</b> / 10" in fetched.read_text()
+    assert "Nearly." in fetched.read_text()
+
+    room.mark("from-canvas", "why", 3)
+    with open_gradebook(room.course) as gradebook:
+        gradebook.update_or_create_student("damaged", first_name="=1+1", last_name="Lee, Jr")
+    room.nbgrader("export")
+    with open("grades.csv", newline="") as file:
+        rows = {row["student_id"]: row for row in csv.DictReader(file)}
+    assert [rows["from-canvas"][name] for name in ("raw_score", "score")] == ["10.0", "9.0"]
+    columns = ("first_name", "last_name", "score", "status")
+    assert [rows["damaged"][name] for name in columns] == ["'=1+1", "Lee, Jr", "", "unreadable"]
