@@ -16,7 +16,7 @@ def standardised_jets():
     split = jets()
     mean, std = split.train_x.mean(0), split.train_x.std(0)
     x, y = split.train_x[:TRAINING_JETS], split.train_y[:TRAINING_JETS].clone()
-    return (x - mean) / std, y, (split.test_x - mean) / std, split.test_y
+    return (x - mean) / std, y, (split.test_x - mean) / std, split.test_y.bool()
 
 
 def assert_tags_jets(answer, probe, threshold):
@@ -26,8 +26,8 @@ def assert_tags_jets(answer, probe, threshold):
     cause = "Training changed the shape of a parameter."
     assert_tensor(weights, cause, shape=(x.shape[1], 2))
     assert_tensor(bias, cause, shape=(2,))
-    qcd, top = (test_x @ weights.detach().float() + bias.detach()).unbind(-1)
-    accuracy = ((top > qcd) == test_y).float().mean().item()
+    lead_of_top = test_x @ weights.detach().float().diff()[:, 0] + bias.detach().diff()
+    accuracy = int(((lead_of_top > 0) == test_y).count_nonzero()) / len(test_y)
     record_margin("held-out accuracy", accuracy, threshold)
     if accuracy < threshold:
         fail(

@@ -1,17 +1,14 @@
 import torch
 
 from torchgrade.grader import (
-    assert_arguments_unchanged,
     assert_close,
     likely,
-    on_cpu,
+    once,
     side_promise,
     weight,
 )
 
-from .probes import call_each
-
-pytestmark = on_cpu
+from .probes import CHANGED, call_each, call_on_copies
 
 ONE_GUESS = "Each row makes one prediction, the column of its largest score."
 
@@ -20,6 +17,7 @@ def stand_in(scores, targets):
     return torch.eq(scores.argmax(-1), targets).sum().item() / len(targets)
 
 
+@once
 def batch(rows, classes, correct):
     """Scores without ties. Exactly `correct` rows are right; the others miss narrowly."""
     ranking = torch.rand(rows, classes).argsort(-1)
@@ -29,11 +27,15 @@ def batch(rows, classes, correct):
     return scores, targets
 
 
+def ordinary_call(answer):
+    with likely(ONE_GUESS, when="size"):
+        return answer.shared(call_on_copies, batch(23, 4, correct=14))
+
+
 @weight(5)
 def test_share_of_rows(answer):
     """Gives the share of rows whose largest score is the target"""
-    with likely(ONE_GUESS, when="size"):
-        got = answer(*batch(23, 4, correct=14))
+    got, _ = ordinary_call(answer)
     lookalikes = {
         "This counts the correct rows, but is not yet their share.": 14,
         "This is a percentage, not a share between 0 and 1.": 1400 / 23,
@@ -67,4 +69,4 @@ def test_any_scores(answer):
 @side_promise
 def test_inputs_unchanged(answer):
     """Leaves its inputs as they were"""
-    assert_arguments_unchanged(answer, *batch(6, 3, correct=3))
+    assert ordinary_call(answer)[1], CHANGED

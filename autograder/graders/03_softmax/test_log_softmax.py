@@ -1,7 +1,6 @@
 import torch
 
 from torchgrade.grader import (
-    assert_arguments_unchanged,
     assert_close,
     assert_follows_device,
     assert_gradients,
@@ -9,11 +8,12 @@ from torchgrade.grader import (
     fail,
     forbid,
     likely,
+    once,
     side_promise,
     weight,
 )
 
-from .probes import call_each
+from .probes import CHANGED, call_each, call_on_copies
 
 pytestmark = forbid("softmax", "softmin", "logsumexp", "logcumsumexp", "cross_entropy")
 
@@ -30,6 +30,7 @@ def exact(x):
     return x.double().log_softmax(-1)
 
 
+@once
 def rows_with_ties():
     x = 2 * torch.randn(5, 7)
     x[1] = 0.5
@@ -37,13 +38,16 @@ def rows_with_ties():
     return x
 
 
+def ordinary_call(answer):
+    with likely(KEEP_AXIS, when="size"):
+        return answer.shared(call_on_copies, [rows_with_ties()], answer.device)
+
+
 @weight(4)
 def test_ordinary_rows(answer):
     """Gives each row's log-probabilities"""
     x = rows_with_ties()
-    with likely(KEEP_AXIS, when="size"):
-        got = answer(x)
-    assert_close(got, exact(x), FORMULA, lookalikes=slips(x))
+    assert_close(ordinary_call(answer)[0], exact(x), FORMULA, lookalikes=slips(x))
 
 
 def slips(x):
@@ -75,24 +79,35 @@ def test_any_rank(answer, device):
         assert_close(got, exact(x), ANY_RANK, what=f"the result for shape {tuple(x.shape)}")
 
 
+@once
+def rows_far_apart():
+    either_side = torch.tensor([0.0, 95.0, -120.0, 1e3, -1e3, 2e4, -3e4]).unsqueeze(-1)
+    # No large positive score here, so a shift that waits for one never happens.
+    below_zero = -2e3 * torch.tensor([[0, 3, 1], [4, 2, 5]]).double().unsqueeze(-1)
+    return 2 * torch.randn(7, 4) + either_side, torch.randn(2, 3, 5) + below_zero
+
+
 @weight(3)
 def test_rows_far_apart(answer):
     """Stays right when rows have very different offsets"""
-    offsets = torch.tensor([0.0, 95.0, -120.0, 1e3, -1e3, 2e4, -3e4]).unsqueeze(-1)
-    assert_stable(answer, 2 * torch.randn(7, 4) + offsets)
+    matrix, stack = rows_far_apart()
+    assert_stable(answer, matrix)
+    assert_stable(answer, stack, only_if_shape_works=True)
 
-    # No large positive score here, so a shift that waits for one never happens.
-    offsets = -2e3 * torch.randperm(6).double().reshape(2, 3, 1)
-    assert_stable(answer, torch.randn(2, 3, 5) + offsets, only_if_shape_works=True)
+
+@once
+def wide_rows():
+    """Each row has two close leaders, so that its sum matters."""
+    spreads = torch.tensor([40.0, 300.0, 5e3, 1e7, 1e30]).unsqueeze(-1)
+    x = spreads * torch.linspace(-1, 0.5, 6)
+    x[:, 0] = x[:, -1] - 2 * torch.rand(5)
+    return x[:, torch.randperm(6)]
 
 
 @weight(2)
 def test_wide_spread(answer):
     """Stays right when the scores in one row are far apart"""
-    spreads = torch.tensor([40.0, 300.0, 5e3, 1e7, 1e30]).unsqueeze(-1)
-    x = spreads * torch.linspace(-1, 0.5, 6)
-    x[:, 0] = x[:, -1] - 2 * torch.rand(5)
-    assert_stable(answer, x[:, torch.randperm(6)])
+    assert_stable(answer, wide_rows())
 
 
 def assert_stable(answer, x, only_if_shape_works=False):
@@ -168,4 +183,4 @@ def test_device(answer):
 @side_promise
 def test_input_unchanged(answer):
     """Leaves its input as it was"""
-    assert_arguments_unchanged(answer, torch.randn(2, 3))
+    assert ordinary_call(answer)[1], CHANGED

@@ -2,18 +2,18 @@ import torch
 import torch.nn.functional as F
 
 from torchgrade.grader import (
-    assert_arguments_unchanged,
     assert_close,
     assert_gradients,
     assert_tensor,
     forbid,
     likely,
     on_cpu,
+    once,
     side_promise,
     weight,
 )
 
-from .probes import call_each
+from .probes import CHANGED, call_each, call_on_copies
 
 pytestmark = [on_cpu, forbid("nll_loss", "cross_entropy")]
 
@@ -24,18 +24,23 @@ def stand_in(log_probs, targets):
     return F.nll_loss(log_probs, targets)
 
 
+@once
 def batch(rows=7, classes=4):
     """Classes occur unequally often, which tells a mean over rows from one over classes."""
     targets = torch.arange(rows) % classes
     return torch.randn(rows, classes).log_softmax(-1), targets[torch.randperm(rows)]
 
 
+def ordinary_call(answer):
+    with likely(ONE_ENTRY, when="index"):
+        return answer.shared(call_on_copies, batch())
+
+
 @weight(4)
 def test_mean_loss(answer):
     """Gives the mean of minus each target's log-probability, as a 0-d tensor"""
     log_probs, targets = batch()
-    with likely(ONE_ENTRY, when="index"):
-        got = answer(log_probs, targets)
+    got, _ = ordinary_call(answer)
     want = F.nll_loss(log_probs.double(), targets)
     lookalikes = {
         "The sign is flipped: a better prediction must give a smaller loss.": lambda: -want,
@@ -85,4 +90,4 @@ def test_gradients(answer):
 @side_promise
 def test_inputs_unchanged(answer):
     """Leaves its inputs as they were"""
-    assert_arguments_unchanged(answer, *batch())
+    assert ordinary_call(answer)[1], CHANGED

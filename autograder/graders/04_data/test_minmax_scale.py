@@ -5,8 +5,8 @@ from torchgrade.grader import (
     assert_close,
     assert_tensor,
     likely,
-    once,
     on_cpu,
+    once,
     side_promise,
     weight,
 )
