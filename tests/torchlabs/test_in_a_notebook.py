@@ -52,7 +52,7 @@ def test_a_bar_is_saved_full(outputs):
 def test_training_shows_a_bar_then_a_curve(outputs):
     bar, curve = outputs["training"]
     assert "4/4" in bar.data["text/plain"] and "loss 0.25" in bar.data["text/plain"]
-    assert "image/png" in curve.data
+    assert "image/png" in curve.data and curve.metadata["image/png"]["alt"] == "Training"
 
 
 def test_a_check_shows_only_its_card(outputs):

@@ -47,4 +47,5 @@ def _show(drawing: Any) -> None:
     png = io.BytesIO()
     drawing.savefig(png, format="png", dpi=180)
     titles = "; ".join(filter(None, (axes.get_title() for axes in drawing.axes)))
-    display(Image(png.getvalue(), retina=True, alt=titles or None))
+    # Colab's IPython 7 has no `alt` argument.
+    display(Image(png.getvalue(), retina=True, metadata={"alt": titles}))
