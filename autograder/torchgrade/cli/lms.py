@@ -56,18 +56,19 @@ def roster(
 ) -> None:
     """Add students from a class list, or list them."""
     from torchgrade.course import Course
-    from torchgrade.lms import messages, roster
+    from torchgrade.lms import roster
+    from torchgrade.pages.rendering import counted
 
     course = Course.find()
     if file:
         people = roster.read_roster(file)
         added = roster.enrol(course, people, {}, correct=True).added
-        print(f"{messages.count(len(people), 'student')} in the list, {added:,} of them new.")
+        print(f"{counted(len(people), 'student')} in the list, {added:,} of them new.")
         return
     students = roster.enrolled(course)
     width = max((len(one.id) for one in students), default=0)
     _say(f"{one.id:{width}}  {one.name}  {one.email}".rstrip() for one in students)
-    print(f"{messages.count(len(students), 'student')} in the gradebook.")
+    print(f"{counted(len(students), 'student')} in the gradebook.")
 
 
 @app.command()
@@ -116,11 +117,12 @@ def export(
 
 
 def _export_course(course: "Course", output: Path | None) -> None:
-    from torchgrade.lms import messages, plain
+    from torchgrade.lms import plain
+    from torchgrade.pages.rendering import counted
 
     table, students = plain.course_table(course)
     path = _save(course, table, output, "grades.csv")
-    print(f"Wrote {path}: {messages.count(students, 'student')}.")
+    print(f"Wrote {path}: {counted(students, 'student')}.")
 
 
 def _export_lab(course: "Course", name: str, output: Path | None) -> None:
@@ -146,13 +148,14 @@ def _export_into(
     output: Path | None,
 ) -> None:
     from torchgrade.lms import filling, messages
+    from torchgrade.pages.rendering import counted
 
     lab = course.lab(name)
     filled = filling.fill(course, lab, into, column, autograded_only)
     _say(messages.describe_filling(filled))
     if not filled.grades:
         raise UserError(f"Nobody in {into} has a final grade for {lab.name}. Nothing was written.")
-    sheet, grades = filled.worksheet, messages.count(len(filled.grades), "grade")
+    sheet, grades = filled.worksheet, counted(len(filled.grades), "grade")
     path = _save(course, sheet.filled(filled.grades), output, f"{lab.name}-{sheet.lms.lower()}.csv")
     _say([f"Wrote {path} for {sheet.lms}: {grades} under {sheet.table.header[sheet.column]!r}."])
 
@@ -187,7 +190,7 @@ def _save(course: "Course", content: bytes, output: Path | None, name: str) -> P
 
 
 def _say(lines: Iterable[str]) -> None:
-    from torchgrade.lms.messages import printable
+    from torchgrade.pages.table import printable
 
     for line in lines:
         print(printable(line))

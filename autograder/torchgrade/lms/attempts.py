@@ -49,7 +49,7 @@ def senders(course: Course, lab: str, lms: str) -> dict[str, str]:
     return {receipt.sender: student for receipt, student in receipts if receipt.lms == lms}
 
 
-def write_receipt(folder: Path, receipt: Receipt) -> None:
+def _write_receipt(folder: Path, receipt: Receipt) -> None:
     late = "The LMS marked this as late, and did not say by how much.\n" if receipt.late else ""
     for name, text in {TIMESTAMP: receipt.time, LATE_FLAG: late}.items():
         if text:
@@ -67,10 +67,10 @@ class Attempts:
         self.current = home / lab
         self.earlier = home / "earlier_attempts" / lab
 
-    def offer(self, folder: Path, receipt: Receipt) -> Outcome:
-        """Make `folder` the attempt that counts, unless a newer one is here already."""
+    def offer(self, notebook: Path, receipt: Receipt) -> Outcome:
+        """Make `notebook` the attempt that counts, unless a newer one is here already."""
         if not self.current.exists():
-            _move(folder, self.current)
+            self._file(notebook, receipt, self.current)
             return "new"
         held = self._current_receipt()
         if not receipt.digest:
@@ -79,15 +79,25 @@ class Attempts:
             self._refresh(held, receipt)
             return "unchanged"
         if held.digest and not self._is_newer(receipt, held):
-            self.keep(folder, receipt)
+            self.keep(notebook, receipt)
             return "older"
-        _move(self.current, self._unused(held.digest or "no_notebook"))
-        _move(folder, self.current)
+        self._file(notebook, receipt, self.current, displaced=held.digest or "no_notebook")
         return "replaced"
 
-    def keep(self, folder: Path, receipt: Receipt) -> None:
+    def keep(self, notebook: Path, receipt: Receipt) -> None:
         if not (self.earlier / receipt.digest).exists():
-            _move(folder, self.earlier / receipt.digest)
+            self._file(notebook, receipt, self.earlier / receipt.digest)
+
+    def _file(self, notebook: Path, receipt: Receipt, place: Path, displaced: str = "") -> None:
+        """The folder is made beside the staged notebook, so that it arrives whole."""
+        folder = notebook.with_suffix(".folder")
+        folder.mkdir()
+        if receipt.digest:
+            notebook.rename(folder / f"{self.current.name}.ipynb")
+        _write_receipt(folder, receipt)
+        if displaced:
+            _move(place, self._unused(displaced))
+        _move(folder, place)
 
     def _is_newer(self, receipt: Receipt, held: Receipt) -> bool:
         order = _order(receipt, held)
@@ -97,7 +107,7 @@ class Attempts:
         """The same notebook may come again with a time, or no longer marked late."""
         receipt = replace(receipt, time=receipt.time or held.time)
         if receipt != held and held.lms in ("", receipt.lms) and _order(receipt, held) >= 0:
-            write_receipt(self.current, receipt)
+            _write_receipt(self.current, receipt)
 
     def _current_receipt(self) -> Receipt:
         notebooks = [path for path in self.current.glob("*.ipynb") if not path.is_symlink()]

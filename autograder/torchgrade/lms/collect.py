@@ -16,6 +16,7 @@ from torchgrade.lms.download import File, open_download
 from torchgrade.lms.layouts import recognise
 from torchgrade.lms.roster import enrol
 from torchgrade.lms.staging import Stage, Staged, resembles
+from torchgrade.pipeline import alone
 from torchgrade.record.times import course_zone
 
 
@@ -32,6 +33,7 @@ def collect(course: Course, lab: Lab, source: Path, worksheet: Path | None = Non
     zone = course_zone(course)
     with (
         open_download(source) as files,
+        alone(course, lab),
         TemporaryDirectory(prefix="collect-", dir=course.state) as scratch,
     ):
         other_labs = set(course.lab_names()) - {lab.name}
@@ -90,9 +92,9 @@ def _refuse_another_lab(course: Course, lab: Lab, source: Path, counted: list[St
 
 def _place(attempts: Attempts, student: str, staged: list[Staged], collection: Collection) -> None:
     best, *others = staged
-    outcome = collection.outcomes[student] = attempts.offer(best.folder, best.receipt)
+    outcome = collection.outcomes[student] = attempts.offer(best.notebook, best.receipt)
     for other in others:
-        attempts.keep(other.folder, other.receipt)
+        attempts.keep(other.notebook, other.receipt)
     why = "kept in earlier_attempts/, as another notebook of this student counts"
     for kept in staged if outcome == "older" else others:
         collection.left_out.append((kept.receipt.file, why))

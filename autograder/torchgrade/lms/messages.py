@@ -7,6 +7,7 @@ from torchgrade.lms.attempts import Outcome
 from torchgrade.lms.collect import Collection
 from torchgrade.lms.filling import Filling
 from torchgrade.lms.table import points_text
+from torchgrade.pages.rendering import counted
 
 OUTCOMES: dict[Outcome, str] = {
     "new": "new",
@@ -34,7 +35,7 @@ def describe_collection(collection: Collection, lab: str) -> Iterator[str]:
         yield from (f"  {path}" for path in paths)
     counts = Counter(collection.outcomes.values())
     outcomes = ", ".join(f"{counts[one]} {text}" for one, text in OUTCOMES.items() if counts[one])
-    students = count(len(collection.outcomes), "student")
+    students = counted(len(collection.outcomes), "student")
     yield f"Collected {lab} from {collection.lms}, for {students}: {outcomes}."
     if collection.without_notebook:
         yield f"Handed in no notebook: {names(collection.without_notebook)}."
@@ -55,15 +56,6 @@ def describe_filling(filling: Filling) -> Iterator[str]:
         yield f"Handed in, but match no row of the file: {names(filling.not_listed)}."
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def names(students: list[str]) -> str:
     more = len(students) - MOST_NAMES
     return ", ".join(students[:MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def printable(line: str) -> str:
-    """Students name their own files, and a name must not steer the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)

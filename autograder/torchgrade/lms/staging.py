@@ -3,12 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import mkdtemp
+from uuid import uuid4
 
 from torchgrade.errors import UserError
 from torchgrade.lab import Lab
 from torchgrade.limits import MEGABYTE, Limits
-from torchgrade.lms.attempts import Receipt, digest_of, timestamp, write_receipt
+from torchgrade.lms.attempts import Receipt, digest_of, timestamp
 from torchgrade.lms.download import GROWTH_ALLOWANCE, MOST_GROWTH, File, files_inside
 from torchgrade.lms.handin import HandIn
 from torchgrade.lms.layouts import PLAIN
@@ -17,15 +17,9 @@ from torchgrade.record.choosing import answers_in
 
 @dataclass(frozen=True)
 class Staged:
-    """An attempt, laid out as it will be in `submitted/`."""
-
-    folder: Path
+    notebook: Path  # which exists only if the receipt has a digest
     receipt: Receipt
     resembles_lab: bool
-
-    @property
-    def notebook(self) -> Path:
-        return self.folder / f"{self.folder.name}.ipynb"
 
 
 def resembles(notebook: bytes, lab: Lab) -> bool:
@@ -66,7 +60,7 @@ class Stage:
             attempt.resembles_lab,
             receipt.number,
             answers_in(attempt.notebook, self.lab, self.limits),
-            receipt.file.endswith(attempt.notebook.name),
+            receipt.file.endswith(f"{self.lab.name}.ipynb"),
             receipt.modified,
         )
 
@@ -101,8 +95,6 @@ class Stage:
         return []
 
     def _stage(self, hand_in: HandIn, notebook: bytes | None) -> Staged:
-        folder = Path(mkdtemp(dir=self.scratch)) / self.lab.name
-        folder.mkdir()
         receipt = Receipt(
             lms=self.lms,
             sender=hand_in.sender,
@@ -113,8 +105,7 @@ class Stage:
             number=hand_in.number,
             modified=hand_in.file.modified,
         )
-        write_receipt(folder, receipt)
-        staged = Staged(folder, receipt, resembles(notebook or b"", self.lab))
+        staged = Staged(self.scratch / uuid4().hex, receipt, resembles(notebook or b"", self.lab))
         if notebook is not None:
             staged.notebook.write_bytes(notebook)
         return staged

@@ -97,7 +97,7 @@ def test_every_file_that_was_not_placed_is_listed(desk):
     files = {name: desk.work(name) for name in [*strays, CANVAS[1], "bell\a.txt"]}
     said = desk.run("collect", LAB, desk.zip(files))
     listed = [line.strip() for line in said.splitlines() if line.startswith("  ")]
-    assert sorted(listed) == sorted([*strays, r"bell\x07.txt"])
+    assert sorted(listed) == sorted([*strays, "bell .txt"])
     assert "Handed in no notebook: roesam_52." in said
 
 

@@ -16,7 +16,7 @@ def assert_refused(desk, source, cause):
         desk.run("collect", LAB, source)
     assert not (desk.root / "submitted").exists()
     assert not (desk.root / "gradebook.db").exists()
-    assert not list(desk.root.glob(".torchgrade/*"))
+    assert not list(desk.root.glob(".torchgrade/collect*"))
 
 
 def patch_last_entry(path, offset, layout, value):
