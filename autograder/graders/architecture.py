@@ -141,13 +141,19 @@ def _assert_sizes(shapes: Sequence[Shape], design: Design) -> None:
         cause = "A layer has the wrong size."
     elif extra:
         cause = "There is a layer too many, or one of a kind that was not asked for."
+    elif missing <= biases and _matrices(shapes) == _matrices(design.shapes):
+        cause = "A layer has no bias."
     else:
-        cause = "A layer has no bias." if missing <= biases else UNREGISTERED
+        cause = UNREGISTERED
     fail(
         f"`parameters()` holds {sum(got.elements()):,} numbers in {len(shapes)} tensors, "
         f"not {sum(want.elements()):,} in {len(design.shapes)}.",
         cause,
     )
+
+
+def _matrices(shapes: Sequence[Shape]) -> int:
+    return sum(prod(shape) > max(shape, default=1) for shape in shapes)
 
 
 def _agree(got: Tensor, want: Tensor) -> bool:

@@ -2,7 +2,6 @@ import torch
 
 from torchgrade.grader import assert_arguments_unchanged, assert_close, on_cpu, side_promise, weight
 
-
 pytestmark = on_cpu
 
 

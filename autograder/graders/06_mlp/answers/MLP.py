@@ -97,7 +97,7 @@ class ClippedRelu(Usual):
         return self.drop(F.relu6(layer(x)))
 
 
-@wrong("layers", says="step is missing")
+@wrong("layers", says="no activation")
 class LastLayerKnownByItsSize(Usual):
     def hidden(self, layer, x):
         return layer(x) if layer.out_features == self.sizes[-1] else super().hidden(layer, x)

@@ -91,7 +91,7 @@ def masked_behind_autograd(x, p, training):
     return output
 
 
-@wrong("good_manners", says="changed")
+@wrong("good_manners", says="in place")
 def in_place(x, p, training):
     return x.mul_(keep(x, p)).div_(1 - p) if training else x
 
