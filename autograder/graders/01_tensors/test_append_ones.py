@@ -4,7 +4,6 @@ import torch.nn.functional as F
 from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
-    assert_follows_device,
     assert_tensor,
     likely,
     side_promise,
@@ -14,6 +13,10 @@ from torchgrade.grader import (
 
 def stand_in(x):
     return F.pad(x, (0, 1), value=1)
+
+
+def device_of_result(append_ones):
+    return append_ones(torch.empty(4, 3, device="meta")).device.type
 
 
 @weight(3)
@@ -46,7 +49,10 @@ def test_keeps_dtype(answer):
 @weight(2)
 def test_keeps_device(answer):
     """Works on the device of `x`"""
-    assert_follows_device(answer, torch.randn(4, 3))
+    cause = "Part of the work is done on the CPU, or on a fixed device, and not where `x` is."
+    with likely(cause):
+        place = answer.probe(device_of_result)
+    assert place == "meta", cause
 
 
 @side_promise

@@ -61,16 +61,8 @@ def test_certain_predictions(answer):
         seen = f"For p = {p:g} and y = {y:g} the loss is {loss.item():.3g}."
         if not loss.isfinite():
             fail(seen, "A logarithm met 0: its guard is missing, or too small for `float32`.")
-        if not (loss.abs() < 1e-4 if p == y else loss >= 10):
+        if not (loss.abs() < 1e-4 if p == y else loss > 13.7):
             fail(seen, "The guard is too large, or it hides the cost of being sure and wrong.")
-
-
-def test_confident_predictions(answer):
-    """Is not distorted near 0 and 1"""
-    pairs = [(2**-15, 1.0), (1 - 2**-15, 0.0)]
-    for loss in answer.probe(loss_of_each, pairs):
-        # A guard of 1e-6 that is added, not clamped, moves this loss by 0.03.
-        assert_close(loss, 15 * math.log(2), "The guard may be too large.", atol=0.07)
 
 
 @weight(2)

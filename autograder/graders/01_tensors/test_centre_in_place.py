@@ -1,7 +1,9 @@
 import numpy as np
 import torch
 
-from torchgrade.grader import assert_close, likely, weight
+from torchgrade.grader import assert_close, likely, on_cpu, weight
+
+pytestmark = on_cpu
 
 
 def stand_in(x):

@@ -3,9 +3,11 @@ import math
 import numpy as np
 import torch
 
-from torchgrade.grader import fail, is_close, once, record_margin, side_promise, weight
+from torchgrade.grader import fail, is_close, on_cpu, once, record_margin, side_promise, weight
 
 from .network import probabilities
+
+pytestmark = on_cpu
 
 
 @once

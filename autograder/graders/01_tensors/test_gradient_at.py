@@ -1,6 +1,8 @@
 import torch
 
-from torchgrade.grader import assert_close, is_close, likely, side_promise, weight
+from torchgrade.grader import assert_close, is_close, likely, on_cpu, side_promise, weight
+
+pytestmark = on_cpu
 
 NOT_A_LEAF = "Only a leaf gets a `.grad`, and a copy that is still tied to `x` is not one."
 
@@ -48,7 +50,7 @@ def test_old_gradient(answer):
     with likely(NOT_A_LEAF):
         got = answer.probe(differentiate, x, old)["result"]
     lookalikes = {"The new gradient was added to the old one.": exact_gradient(x) + old}
-    assert_close(got, exact_gradient(x), NOT_A_LEAF, lookalikes=lookalikes)
+    assert_close(got, exact_gradient(x), NOT_A_LEAF, what="the gradient", lookalikes=lookalikes)
 
 
 @side_promise

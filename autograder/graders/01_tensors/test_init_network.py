@@ -1,10 +1,12 @@
 import torch
 from torch import nn
 
-from torchgrade.grader import assert_tensor, fail, side_promise
+from torchgrade.grader import assert_tensor, fail, on_cpu, side_promise
 
 from ..distributions import distance_from_normal
 from .network import NAMES, shapes
+
+pytestmark = on_cpu
 
 CPU = torch.device("cpu")
 
@@ -48,7 +50,7 @@ def test_starting_values(answer):
         values = params[name].detach().flatten()
         seen = f"`{name}` has mean {values.mean():.3f} and standard deviation {values.std():.3f}."
         # Six standard errors of the mean and of the deviation.
-        if not abs(values.mean()) < 0.0085:
+        if not abs(values.mean()) <= 0.085 * values.std():
             fail(seen, "The weights are not centred on 0. `torch.rand` is uniform from 0 to 1.")
         if not abs(values.std() - 0.1) < 0.006:
             fail(seen, "The weights have the wrong spread.")

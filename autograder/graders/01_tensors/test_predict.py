@@ -1,9 +1,11 @@
 import torch
 import torch.nn.functional as F
 
-from torchgrade.grader import assert_close, is_close, likely, side_promise, weight
+from torchgrade.grader import assert_close, is_close, likely, on_cpu, side_promise, weight
 
 from .network import NAMES, probabilities, random_params
+
+pytestmark = on_cpu
 
 
 def stand_in(params, x):

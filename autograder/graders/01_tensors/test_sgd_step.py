@@ -1,7 +1,9 @@
 import torch
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
-from torchgrade.grader import assert_close, likely, side_promise, weight
+from torchgrade.grader import assert_close, likely, on_cpu, side_promise, weight
+
+pytestmark = on_cpu
 
 SHAPES = (3, 4), (4,), ()
 

@@ -1,7 +1,9 @@
 import numpy as np
 import torch
 
-from torchgrade.grader import assert_close, is_close, likely, side_promise, weight
+from torchgrade.grader import assert_close, is_close, likely, on_cpu, side_promise, weight
+
+pytestmark = on_cpu
 
 
 def stand_in(tensor):

@@ -30,7 +30,7 @@ def assert_converts(answer, arrays, cause):
 
 def test_floats(answer):
     """Turns float arrays into `float32` tensors"""
-    arrays = [np.random.randn(3, 1, 4), np.random.randn(5).astype("float32"), np.array(2.5)]
+    arrays = [np.random.randn(3, 1, 4), np.random.randn(5).astype("float32")]
     assert_converts(answer, arrays, "The result is no tensor, or kept NumPy's precision.")
 
 

@@ -1,9 +1,19 @@
 import torch
 import torch.nn.functional as F
 
-from torchgrade.grader import assert_close, assert_number, is_close, once, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    assert_number,
+    is_close,
+    on_cpu,
+    once,
+    side_promise,
+    weight,
+)
 
 from .network import NAMES, probabilities, random_params
+
+pytestmark = on_cpu
 
 LR = 0.3
 # Wide enough for the 1e-6 guard that a learner's own loss may have.

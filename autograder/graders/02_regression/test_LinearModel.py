@@ -7,9 +7,12 @@ from torchgrade.grader import (
     fail,
     is_close,
     likely,
+    on_cpu,
     side_promise,
     weight,
 )
+
+pytestmark = on_cpu
 
 
 def stand_in(n_features):

@@ -1,6 +1,8 @@
 import torch
 
-from torchgrade.grader import assert_close, is_close, side_promise, weight
+from torchgrade.grader import assert_close, is_close, on_cpu, side_promise, weight
+
+pytestmark = on_cpu
 
 
 class stand_in:
@@ -15,9 +17,10 @@ class stand_in:
 
 
 def convert(TargetScaler, train_y, method, inputs):
-    scaler = TargetScaler(train_y)
+    """The scaled training targets, then the method's result for each input."""
+    scaler = TargetScaler(train_y.clone())
     TargetScaler(1 - 3 * train_y)  # a later scaler must not disturb this one
-    return [getattr(scaler, method)(one) for one in inputs]
+    return [scaler.scale(train_y), *map(getattr(scaler, method), inputs)]
 
 
 def arguments_after(TargetScaler, train_y, y, z):
@@ -32,10 +35,9 @@ def targets(unit=1.0):
     return unit * (40 * torch.randperm(12)[:, None].square() + 30 * torch.rand(12, 1) - 900)
 
 
-def statistics(answer, train_y):
-    """The mean, and whichever standard deviation this scaler uses."""
+def statistics(train_y, z):
+    """The mean, and whichever standard deviation turned `train_y` into `z`."""
     exact = train_y.double()
-    (z,) = answer.probe(convert, train_y, "scale", [train_y])
     by_n = exact.std(correction=0)
     return exact.mean(), by_n if is_close(z, (exact - exact.mean()) / by_n) else exact.std()
 
@@ -44,9 +46,10 @@ def statistics(answer, train_y):
 def test_training_targets(answer):
     """Standardises the training targets, in any units"""
     for train_y in targets(), targets(unit=1e-4):
-        mean, std = statistics(answer, train_y)
+        (z,) = answer.probe(convert, train_y, "scale", [])
+        mean, std = statistics(train_y, z)
         assert_close(
-            answer.probe(convert, train_y, "scale", [train_y])[0],
+            z,
             (train_y - mean) / std,
             "Compare `scale` with the formula. Does each scaler keep statistics of its own?",
             lookalikes={
@@ -60,8 +63,9 @@ def test_training_targets(answer):
 def test_other_targets(answer):
     """Scales other targets by the training statistics"""
     train_y, inputs = targets(), [3 * targets()[:5] + 4000, targets()[:1]]
-    mean, std = statistics(answer, train_y)
-    for y, got in zip(inputs, answer.probe(convert, train_y, "scale", inputs), strict=True):
+    train_z, *results = answer.probe(convert, train_y, "scale", inputs)
+    mean, std = statistics(train_y, train_z)
+    for y, got in zip(inputs, results, strict=True):
         lookalikes = {"`scale` uses the statistics of its argument.": lambda y=y: standardised(y)}
         cause = "The mean and the deviation should both come from `train_y` alone."
         assert_close(got, (y - mean) / std, cause, lookalikes=lookalikes)
@@ -75,8 +79,9 @@ def standardised(y):
 def test_unscale(answer):
     """`unscale` undoes `scale`"""
     train_y, inputs = targets(), [3 * torch.randn(5, 1), torch.randn(1, 1)]
-    mean, std = statistics(answer, train_y)
-    for z, got in zip(inputs, answer.probe(convert, train_y, "unscale", inputs), strict=True):
+    train_z, *results = answer.probe(convert, train_y, "unscale", inputs)
+    mean, std = statistics(train_y, train_z)
+    for z, got in zip(inputs, results, strict=True):
         lookalikes = {"The two steps are undone in the wrong order.": (z + mean) * std}
         cause = "`unscale` should reverse both steps of the formula, with the same statistics."
         assert_close(got, z * std + mean, cause, lookalikes=lookalikes, atol=0.01)

@@ -3,7 +3,12 @@ from itertools import permutations
 
 import torch
 
-from torchgrade.grader import fail, side_promise, weight
+from torchgrade.grader import fail, on_cpu, side_promise, weight
+
+pytestmark = on_cpu
+
+# The winner is "mild", which no other measure favours: not its name, length, start or lowest loss.
+RUNS = {"bold": [1.0, 0.0, 0.5, 0.7, 3.0], "shy": [9.0, 2.5], "mild": [5.0, 6.0, 8.0, 2.0]}
 
 
 def stand_in(histories):
@@ -26,20 +31,11 @@ def assert_picks(answer, cases, winner, cause):
             fail(f"It picked `{got}` from `{case}`.", cause)
 
 
-def ordinary_runs():
-    """A winner that no other measure favours, under names that do not give it away."""
-    first, second, winner = (f"run {n}" for n in (1, 3, 2))
-    size = 10.0 ** torch.randint(3, 9, ()).item()
-    runs = {first: [1.0, 0.0, 3.0], second: [9.0, 2.5], winner: [5.0, 6.0, 8.0, 2.0]}
-    return {name: [size * loss for loss in losses] for name, losses in runs.items()}, winner
-
-
 @weight(2)
 def test_lowest_last_loss(answer):
     """Picks the run whose last loss is lowest"""
-    runs, winner = ordinary_runs()
-    cases = [*in_every_order(runs), {winner: [7.0]}, {"other": [0.2], winner: [0.0]}]
-    assert_picks(answer, cases, winner, "Only each run's last loss counts, and the lowest wins.")
+    cases = [*in_every_order(RUNS), {"mild": [7e12]}, {"shy": [1e-5], "mild": [0.0], "bold": [0.2]}]
+    assert_picks(answer, cases, "mild", "Only each run's last loss counts, and the lowest wins.")
 
 
 @weight(2)
@@ -53,7 +49,7 @@ def test_diverged_runs(answer):
 @side_promise
 def test_argument_unchanged(answer):
     """Leaves `histories` unchanged"""
-    cases = [{"b": [3.0, math.nan], **ordinary_runs()[0]}]
+    cases = [{"b": [3.0, math.nan], **RUNS}]
     assert repr(answer.probe(pick_from_each, cases)[1]) == repr(cases), (
         "`histories` was changed: a run or a loss was removed, replaced or moved."
     )

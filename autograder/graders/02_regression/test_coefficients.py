@@ -1,9 +1,19 @@
 import torch
 from torch import nn
 
-from torchgrade.grader import assert_close, assert_number, is_close, likely, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    assert_number,
+    is_close,
+    likely,
+    on_cpu,
+    side_promise,
+    weight,
+)
 
 from .descent import flat_weights
+
+pytestmark = on_cpu
 
 
 def stand_in(model, n_features):

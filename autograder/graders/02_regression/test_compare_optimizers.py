@@ -3,9 +3,11 @@ from functools import partial
 
 import torch
 
-from torchgrade.grader import assert_close, is_close, once, side_promise, weight
+from torchgrade.grader import assert_close, is_close, on_cpu, once, side_promise, weight
 
 from .descent import descend, flat_weights, lopsided_loss, loss_list, small_problem
+
+pytestmark = on_cpu
 
 STEPS = 3
 RECIPES = {

@@ -9,6 +9,7 @@ from torchgrade.grader import (
     assert_tensor,
     fail,
     is_close,
+    on_cpu,
     once,
     record_margin,
     side_promise,
@@ -17,6 +18,8 @@ from torchgrade.grader import (
 
 from .descent import flat_weights
 from .network import network
+
+pytestmark = on_cpu
 
 
 @once

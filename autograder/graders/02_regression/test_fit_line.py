@@ -1,7 +1,18 @@
 import torch
 from torch import nn
 
-from torchgrade.grader import fail, is_close, likely, once, record_margin, side_promise, weight
+from torchgrade.grader import (
+    fail,
+    is_close,
+    likely,
+    on_cpu,
+    once,
+    record_margin,
+    side_promise,
+    weight,
+)
+
+pytestmark = on_cpu
 
 SIX_X = torch.arange(-1.0, 5.0)
 

@@ -3,9 +3,11 @@ import math
 import torch
 from torch.utils.data import TensorDataset
 
-from torchgrade.grader import assert_close, assert_tensor, fail, weight
+from torchgrade.grader import assert_close, assert_tensor, fail, on_cpu, weight
 
 from ..distributions import distance_from_normal, distance_from_uniform
+
+pytestmark = on_cpu
 
 MANY = 8000
 A, B, NOISE = -1.7, 0.6, 0.3
@@ -81,7 +83,7 @@ def test_noise(answer):
     limit = 6 / math.sqrt(MANY)  # six standard errors of a mean, and more of a deviation
     if errors.std() < limit:
         fail(seen, "Every point has the same error: the noise is one number, or missing.")
-    if not abs(errors.mean()) < limit:
+    if not abs(errors.mean()) < limit * errors.std():
         fail(seen, "The errors are not centred on the line. `torch.rand` is never negative.")
     if not abs(errors.std() - 1) < limit:
         fail(seen, "The errors have the wrong spread. `noise` is their standard deviation in `y`.")

@@ -1,9 +1,11 @@
 import torch
 from torch import nn
 
-from torchgrade.grader import assert_close, fail, likely, once, side_promise, weight
+from torchgrade.grader import assert_close, fail, likely, on_cpu, once, side_promise, weight
 
 from .network import network
+
+pytestmark = on_cpu
 
 
 def stand_in():

@@ -8,11 +8,12 @@ from torchgrade.grader import (
     fail,
     forbid,
     likely,
+    on_cpu,
     side_promise,
     weight,
 )
 
-pytestmark = forbid("mse_loss")
+pytestmark = [on_cpu, forbid("mse_loss")]
 
 
 def stand_in(predictions, targets):

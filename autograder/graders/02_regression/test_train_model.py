@@ -3,9 +3,11 @@ from functools import partial
 import torch
 import torch.nn.functional as F
 
-from torchgrade.grader import assert_close, is_close, likely, once, side_promise, weight
+from torchgrade.grader import assert_close, is_close, likely, on_cpu, once, side_promise, weight
 
 from .descent import descend, flat_weights, lopsided_loss, loss_list, small_problem
+
+pytestmark = on_cpu
 
 STEPS = 4
 RECIPE = partial(torch.optim.SGD, lr=0.07, momentum=0.8)

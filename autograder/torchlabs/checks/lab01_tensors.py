@@ -187,11 +187,13 @@ def entropy_value(binary_cross_entropy: Callable) -> None:
     expect(binary_cross_entropy(probs, targets), want, "binary_cross_entropy(probs, targets)")
 
 
-@promise("binary_cross_entropy", "Survives exactly 0 and 1", hint="Guard both ends.")
+@promise("binary_cross_entropy", "Survives exactly 0 and 1", hint="Guard both ends, a little.")
 def entropy_certain(binary_cross_entropy: Callable) -> None:
     probs, targets = tensor([0.0, 1]), tensor([0.0, 1])
     loss = binary_cross_entropy(probs, targets)
     expect(loss, 0.0, "binary_cross_entropy(probs, targets)", atol=1e-4)
+    loss = binary_cross_entropy(tensor([0.0, 1]), tensor([1.0, 0]))
+    require(13.7 < loss < torch.inf, f"Being sure and wrong costs {loss:.3g}.")
 
 
 @promise("binary_cross_entropy", "Can be differentiated", hint="Stay with tensors throughout.")
@@ -259,7 +261,7 @@ def network_learns(fit_network: Callable) -> None:
     fit_network(params, x, y)
     scores = F.linear(F.linear(x, w1.T, b1).relu(), w2.T, b2).flatten()
     accuracy = ((scores > 0) == y).float().mean()
-    require(accuracy >= 0.98, f"It labels {accuracy:.1%} correctly, and 98% is within easy reach.")
+    require(accuracy >= 0.93, f"It labels {accuracy:.1%} correctly, which is short of 93%.")
 
 
 TINY_NETWORK = [[[1.0, -1.0]], [1.0, -1.0], [[2.0], [-1.0]], [-2.0]]

@@ -18,9 +18,9 @@ def guard_rounds_away(probs, targets):
     return plain_losses(probs.clamp(1e-12, 1 - 1e-12), targets).mean()
 
 
-@wrong("confident_predictions", says="too large")
+@wrong("certain_predictions", says="too large")
 def guard_too_large(probs, targets):
-    return plain_losses(probs.clamp(4e-5, 1 - 4e-5), targets).mean()
+    return plain_losses(probs.clamp(1e-4, 1 - 1e-4), targets).mean()
 
 
 @wrong("certain_predictions", says="hides the cost")
