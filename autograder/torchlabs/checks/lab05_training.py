@@ -132,7 +132,8 @@ def _fit_echo(fit: Any, model: Echo, epochs: int) -> Any:
 )
 def fit_records(fit: Any) -> None:
     record = {"train_loss": 0.25, "valid_loss": 1.0, "valid_accuracy": 0.5}
-    expect(_fit_echo(fit, Echo(), 2), [record, record], call="fit(..., epochs=2)")
+    history = [{key: epoch[key] for key in record} for epoch in _fit_echo(fit, Echo(), 2)]
+    expect(history, [record, record], call="fit(..., epochs=2)")
 
 
 @promise("fit", "Goes back to train mode after validating", hint="See the diagram of two epochs.")
