@@ -59,16 +59,17 @@ class Summary:
         for name, mark in standing.marks.items():
             self.tallies[name].add(mark, answered.get(name, bool(judgement.written.get(name))))
         for exercise in judgement.result.exercises:
-            for cause, example in _causes(exercise).items():
-                mistake = Mistake(exercise.id, cause, example)
-                self.mistakes.setdefault((exercise.id, cause), mistake).students.append(standing)
+            if mistake := _mistake(exercise):
+                key = (mistake.exercise, mistake.cause)
+                self.mistakes.setdefault(key, mistake).students.append(standing)
 
 
-def _causes(exercise: ExerciseResult) -> dict[str, str]:
-    """Each cause once, with what was seen. Failures that name none count once, by their check."""
-    failed = [check for check in exercise.checks if not check.passed]
-    causes = {check.cause: check.observed for check in reversed(failed) if check.cause}
-    return causes or {f"Fails the check “{one.title}”.": one.observed for one in failed[:1]}
+def _mistake(exercise: ExerciseResult) -> Mistake | None:
+    """By the first check that failed: one mistake often fails the later ones too."""
+    first = next((check for check in exercise.checks if not check.passed), None)
+    if first is None:
+        return None
+    return Mistake(exercise.id, first.cause or f"Fails the check “{first.title}”.", first.observed)
 
 
 def _concerns(standing: Standing, judgement: Judgement | None) -> Iterator[Concern]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from torchgrade.pages.rendering import counted, points
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from torchgrade.pipeline import Outcome
 
 STATUS_WORDS = {"unmarked": "to mark"}
-LONGEST_REMARK = 160
+LONGEST_REMARK = 100
 MOST_NAMED = 3
 
 
@@ -39,7 +40,8 @@ def _row(outcome: "Outcome") -> tuple[str, ...]:
     standing = outcome.standing
     status = STATUS_WORDS.get(standing.status, standing.status)
     if standing.total is None:
-        return standing.student, status, "-", "", " ".join(outcome.notes)[:LONGEST_REMARK]
+        cause = shorten(" ".join(outcome.notes), LONGEST_REMARK, placeholder=" ...")
+        return standing.student, status, "-", "", cause
     marked = {name: mark for name, mark in standing.marks.items() if mark.score is not None}
     score = f"{points(standing.total)} / {points(sum(m.max_score for m in marked.values()))}"
     late = counted(days_late(standing.seconds_late), "day") if standing.seconds_late else ""

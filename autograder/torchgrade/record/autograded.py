@@ -43,7 +43,7 @@ def autograded_notebook(
         text = NOT_FOUND if found.position is None else as_markdown(cells[found.position])
         place(found.position, [_named(sheet, name, markdown_cell(text))])
 
-    made = [*_notice(result), *_in_order(sheet, cells, replacements), *homeless]
+    made = [*_notice(result), *_shortcuts(sheet), *_in_order(sheet, cells, replacements), *homeless]
     numbered = [{**cell, "id": f"cell-{number}"} for number, cell in enumerate(made)]
     notebook = {"cells": numbered, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook).encode()
@@ -60,7 +60,7 @@ def _in_order(
             if cell.source.strip() not in checks:  # those come after their answers, with verdicts
                 yield _code(cell.source, harmless_outputs(cell.outputs))
         elif cell.source.strip() in sheet.lesson_prose and "attachment:" not in cell.source:
-            yield {"cell_type": "markdown", "metadata": {}, "source": cell.source}
+            yield _prose(cell.source)
         else:
             yield markdown_cell(as_markdown(cell))
 
@@ -105,6 +105,12 @@ def _notice(result: Result) -> list[NewCell]:
     return [markdown_cell("\n".join([f"**{heading}**", *(f"- {note}" for note in result.notes)]))]
 
 
+def _shortcuts(sheet: Sheet) -> list[NewCell]:
+    """The marker's work is at the end of a long lesson."""
+    links = ", ".join(f"[`{one.id}`](#{one.id}-comment)" for one in sheet.questions)
+    return [_prose(f"To mark by hand: {links}")] if links else []
+
+
 def _named(sheet: Sheet, name: str, cell: NewCell) -> NewCell:
     return {**cell, "metadata": {"nbgrader": sheet.named[name].grading}}
 
@@ -117,4 +123,8 @@ def _code(source: str, outputs: list[Output]) -> NewCell:
 def markdown_cell(text: str) -> NewCell:
     # As a single line of HTML, it passes untouched through Formgrader's own Markdown renderer.
     html = student_markdown(shortened(text, LONGEST_ANSWER)).strip().replace("\n", "&#10;")
-    return {"cell_type": "markdown", "metadata": {}, "source": f"<div>{html}</div>"}
+    return _prose(f"<div>{html}</div>")
+
+
+def _prose(trusted: str) -> NewCell:
+    return {"cell_type": "markdown", "metadata": {}, "source": trusted}

@@ -51,21 +51,22 @@ def wait_for(server, port):
 
 
 @pytest.fixture
-def page(page):
-    """It reaches loopback alone, and `page.logged` is what scripts wrote to its console."""
+def page(page, formgrader):
+    """Logged in, and held to loopback. `page.logged` is what scripts wrote to its console."""
     page.route(
         lambda url: url.startswith("http") and "//127.0.0.1:" not in url, lambda r: r.abort()
     )
     page.logged = []
     page.on("console", lambda message: page.logged.append(message.text))
     expect.set_options(timeout=60_000)
+    page.goto(formgrader[1].replace("formgrader", f"api/me?token={TOKEN}"))
     return page
 
 
 def open_submission(page, room, address, student):
     with open_gradebook(room.course) as gradebook:
         submission = gradebook.find_submission_notebook("tiny", "tiny", student).id
-    page.goto(f"{address}/submissions/{submission}/?token={TOKEN}", wait_until="networkidle")
+    page.goto(f"{address}/submissions/{submission}/", wait_until="networkidle")
 
 
 def hostile_notebook(room):
@@ -103,7 +104,7 @@ def test_the_autograde_button_gives_our_marks_and_a_manual_mark_survives_a_regra
 ):
     room, address = formgrader
     room.submit("ann", square="return x + x")
-    page.goto(f"{address}/manage_submissions/tiny?token={TOKEN}")
+    page.goto(f"{address}/manage_submissions/tiny")
     page.locator("tr", has_text="ann").locator(".autograde a").click()
     expect(page.get_by_text("Successfully autograded")).to_be_visible()
     assert room.totals()["ann"] == 4
@@ -142,7 +143,8 @@ def test_no_script_of_a_students_runs_and_their_work_stays_readable(formgrader, 
         student,
         f"{student}/tiny",
     ):
-        page.goto(f"{address}/{path}", wait_until="networkidle")
+        page.goto(f"{address}/{path}")
+        expect(page.locator("#main-table a").first).to_be_visible()
     for path in (room.root / "feedback" / HOSTILE_ID / "tiny", room.root / "reports"):
         html = (path / "tiny.html").read_text()
         page.set_content(html.replace("Content-Security-Policy", "unused"))  # escaping alone
