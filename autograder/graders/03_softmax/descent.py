@@ -53,7 +53,7 @@ class Problem:
             cause: lambda mistake=mistake: self.descend(**mistake)[0]
             for cause, mistake in MISTAKES.items()
         }
-        what = "a trained parameter"
+        what = "the trained parameters"
         assert_close(flat(parameters), self.trained, ONE_STEP, lookalikes=lookalikes, what=what)
 
     def assert_losses(self, losses):
@@ -62,19 +62,14 @@ class Problem:
         for loss in losses:
             cause = "A tensor in the history can keep its whole graph alive."
             assert_number(loss, cause, what="a loss in the list")
-        # Summed gradients send the later steps anywhere, so only the first loss shows that slip.
-        summed = {SUMMED: self.losses[0] * len(self.y)}
-        assert_close(
-            losses[0], self.losses[0].item(), STEPPED_ON, lookalikes=summed, what="the first loss"
-        )
-        late = "Each loss is measured after its update, not before."
-        assert_close(
-            torch.tensor(losses),
-            self.losses,
-            STEPPED_ON,
-            lookalikes={late: lambda: self.descend(extra_steps=1)[1][1:]},
-            what="the list of losses",
-        )
+        # After a wrong step the losses can go anywhere, so only the first tells these apart.
+        lookalikes = {
+            SUMMED: self.losses[0] * len(self.y),
+            "Each loss is measured after its update, not before.": self.losses[1],
+        }
+        first = self.losses[0].item()
+        assert_close(losses[0], first, STEPPED_ON, lookalikes=lookalikes, what="the first loss")
+        assert_close(torch.tensor(losses), self.losses, STEPPED_ON, what="the losses")
 
 
 def flat(parameters):

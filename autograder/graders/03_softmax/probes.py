@@ -18,7 +18,7 @@ def call_on_copies(function, args, device="cpu"):
 
 def call_each(function, cases, device="cpu"):
     """The result for each tuple of tensors, in one round trip."""
-    return [function(*(tensor.to(device) for tensor in case)) for case in cases]
+    return [function(*(tensor.to(device, copy=True) for tensor in case)) for case in cases]
 
 
 def uses_an_optimizer(function, *args):

@@ -8,6 +8,7 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
 from .probes import CHANGED, call_each, call_on_copies
 
 ONE_GUESS = "Each row makes one prediction, the column of its largest score."
@@ -47,6 +48,7 @@ def test_share_of_rows(answer):
 
 
 @weight(4)
+@builds_on(test_share_of_rows)
 def test_any_scores(answer):
     """Takes any batch shape, and scores of any size or sign"""
     any_shape = "The code assumes something about the number of rows or classes."

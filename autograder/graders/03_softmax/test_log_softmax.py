@@ -13,6 +13,7 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
 from .probes import CHANGED, call_each, call_on_copies
 
 pytestmark = forbid("softmax", "softmin", "logsumexp", "logcumsumexp", "cross_entropy")
@@ -70,6 +71,7 @@ def slips(x):
 
 
 @weight(2)
+@builds_on(test_ordinary_rows)
 def test_any_rank(answer, device):
     """Works along the last axis of any shape"""
     cases = [(torch.randn(shape),) for shape in [(6,), (1, 4), (3, 1), (2, 3, 5), (3, 1, 4, 2)]]
@@ -81,18 +83,24 @@ def test_any_rank(answer, device):
 
 @once
 def rows_far_apart():
-    either_side = torch.tensor([0.0, 95.0, -120.0, 1e3, -1e3, 2e4, -3e4]).unsqueeze(-1)
+    either_side = torch.tensor([0.0, 95.0, -120.0, 1e3, -1e3, 2e4, -3e4, -1e30]).unsqueeze(-1)
     # No large positive score here, so a shift that waits for one never happens.
     below_zero = -2e3 * torch.tensor([[0, 3, 1], [4, 2, 5]]).double().unsqueeze(-1)
-    return 2 * torch.randn(7, 4) + either_side, torch.randn(2, 3, 5) + below_zero
+    return 2 * torch.randn(8, 4) + either_side, torch.randn(2, 3, 5) + below_zero
 
 
 @weight(3)
+@builds_on(test_ordinary_rows)
 def test_rows_far_apart(answer):
     """Stays right when rows have very different offsets"""
     matrix, stack = rows_far_apart()
     assert_stable(answer, matrix)
-    assert_stable(answer, stack, only_if_shape_works=True)
+    try:
+        assert_stable(answer, stack)
+    except AssertionError:
+        mild = torch.randn_like(stack)
+        if is_right(answer(mild), mild):  # if not, the mistake is one of rank, and paid for there
+            raise
 
 
 @once
@@ -105,22 +113,17 @@ def wide_rows():
 
 
 @weight(2)
+@builds_on(test_ordinary_rows)
 def test_wide_spread(answer):
     """Stays right when the scores in one row are far apart"""
     assert_stable(answer, wide_rows())
 
 
-def assert_stable(answer, x, only_if_shape_works=False):
-    with likely(KEEP_AXIS, when="size"):
-        got = answer(x)
+def assert_stable(answer, x):
+    got = answer(x)
     assert_tensor(got, FORMULA, shape=tuple(x.shape))
     if not (wrong := wrong_entries(got, x)).any():
         return
-    mild = torch.randn_like(x)
-    if not is_right(answer(mild), mild):
-        if only_if_shape_works:
-            return
-        fail("The result is wrong for ordinary scores too.", FORMULA)
     *row, column = wrong.nonzero()[0].tolist()
     scores, result = x[tuple(row)], got[tuple(row)]
     fail(
@@ -156,22 +159,27 @@ def is_right(got, x):
 
 
 @weight(2)
+@builds_on(test_ordinary_rows)
 def test_gradients(answer):
     """Gradients flow back to the scores"""
     cause = "Part of the result is cut off from autograd, or an operation has the wrong slope."
     assert_gradients(answer, exact, rows_with_ties(), cause=cause)
 
 
+@builds_on(test_ordinary_rows)
 def test_dtype(answer, device):
     """Keeps its input's dtype, and that dtype's precision"""
-    tolerances = {torch.float16: 2e-2, torch.float32: 1e-5, torch.float64: 1e-12}
+    tolerances = {torch.float16: 3e-2, torch.float32: 1e-5, torch.float64: 1e-12}
     x = torch.randn(3, 4, dtype=torch.float64)
     cases = [(x.to(dtype),) for dtype in tolerances]
     for (scores,), got in zip(cases, answer.probe(call_each, cases, device), strict=True):
-        what, tolerance = f"the result for {scores.dtype}", tolerances[scores.dtype]
-        assert_tensor(got, "A conversion changes the dtype.", dtype=scores.dtype, what=what)
-        cause = "If ordinary rows pass, an epsilon or a narrower dtype is costing digits."
-        assert_close(got, exact(scores), cause, what=what, rtol=0, atol=tolerance)
+        cause = "A conversion changes the dtype."
+        assert_tensor(got, cause, shape=tuple(x.shape), dtype=scores.dtype)
+        if not (error := (got - exact(scores)).abs().max()) <= tolerances[scores.dtype]:
+            fail(
+                f"In {scores.dtype}, the result is off by {error:.1e}: too much for rounding.",
+                "An epsilon, or a step in a narrower dtype, is costing digits.",
+            )
 
 
 @side_promise

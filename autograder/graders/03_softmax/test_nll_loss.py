@@ -13,6 +13,7 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
 from .probes import CHANGED, call_each, call_on_copies
 
 pytestmark = [on_cpu, forbid("nll_loss", "cross_entropy")]
@@ -44,6 +45,7 @@ def test_mean_loss(answer):
     want = F.nll_loss(log_probs.double(), targets)
     lookalikes = {
         "The sign is flipped: a better prediction must give a smaller loss.": lambda: -want,
+        "The mean has kept an axis of length 1.": lambda: want[None],
         "This is the sum over the rows, not their mean.": lambda: want * 7,
         "The mean is divided by the number of rows a second time.": lambda: want / 7,
         "The mean runs over all N x C entries, not over the N rows.": lambda: want / 4,
@@ -62,6 +64,7 @@ def test_mean_loss(answer):
 
 
 @weight(2)
+@builds_on(test_mean_loss)
 def test_any_batch(answer):
     """Takes any batch shape and any finite numbers as they are"""
     any_shape = "The code assumes something about the batch's shape or the classes that occur."
@@ -70,8 +73,8 @@ def test_any_batch(answer):
         "a single row": (any_shape, torch.randn(1, 5).log_softmax(-1), torch.tensor([2])),
         "two classes": (any_shape, *batch(40, 2)),
         "a square batch": (any_shape, batch(3, 3)[0], torch.tensor([1, 0, 0])),
-        "huge losses": (as_given, -1e5 * (1 + torch.rand(3, 6)), torch.tensor([5, 0, 3])),
-        "any numbers": (as_given, 1 + torch.rand(4, 3), torch.tensor([2, 0, 1, 2])),
+        "very unlikely targets": (as_given, -1e5 * (1 + torch.rand(3, 6)), torch.tensor([5, 0, 3])),
+        "positive entries": (as_given, 1 + torch.rand(4, 3), torch.tensor([2, 0, 1, 2])),
     }
     with likely(any_shape):
         results = answer.probe(call_each, [case[1:] for case in cases.values()])
@@ -81,6 +84,7 @@ def test_any_batch(answer):
 
 
 @weight(3)
+@builds_on(test_mean_loss)
 def test_gradients(answer):
     """Gradients flow back to the log-probabilities"""
     cause = "The loss is cut off from its input, or depends on more than the targets' entries."

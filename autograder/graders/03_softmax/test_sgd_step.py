@@ -2,10 +2,12 @@ import torch
 
 from torchgrade.grader import assert_close, likely, once, side_promise, weight
 
+from ..blame import builds_on
 from .probes import uses_an_optimizer
 
 RATES = (0.3, 0.07)
 FORMULA = "Each entry moves against its own gradient, by lr times that gradient."
+BY_HAND = "A torch.optim optimizer took the step: this one is by hand."
 TRACKED = "Autograd is recording the update itself."
 
 
@@ -40,7 +42,7 @@ def two_steps(sgd_step, rows, rates):
 def observe(answer):
     with likely(TRACKED, when="leaf"):
         seen = answer.shared(two_steps, problem(), RATES)
-    assert not seen["optimizer"], "A torch.optim optimizer took the step: this one is by hand."
+    assert not seen["optimizer"], BY_HAND
     return seen
 
 
@@ -59,7 +61,7 @@ def test_update(answer):
     assert_close(seen["after"][0], want, FORMULA, lookalikes=lookalikes, what="a parameter")
     cause = "A step depends on something besides its own gradients and lr."
     assert_close(
-        seen["after"][1], want - RATES[1] * second, cause, what="after a second step, a parameter"
+        seen["after"][1], want - RATES[1] * second, cause, what="a parameter after two steps"
     )
     assert seen["trainable"], (
         "After the step, a parameter is no longer a leaf that needs gradients."
@@ -78,12 +80,13 @@ def test_clears_gradients(answer):
 def step_with_unused(sgd_step, rows, lr):
     first, unused, last = (row.clone().requires_grad_() for row in rows[:3])
     first.grad, last.grad = rows[3].clone(), rows[4].clone()
-    sgd_step(iter([first, unused, last]), lr)
+    by_hand = not uses_an_optimizer(sgd_step, iter([first, unused, last]), lr)
     cleared = all(p.grad is None or not p.grad.any() for p in (first, last))
-    return torch.stack([first, unused, last]).detach(), cleared
+    return torch.stack([first, unused, last]).detach(), cleared, by_hand
 
 
 @weight(2)
+@builds_on(test_update)
 def test_any_parameters(answer):
     """Takes a generator, and skips a parameter that has no gradient"""
     rows = torch.randn(5, 2)
@@ -91,7 +94,8 @@ def test_any_parameters(answer):
         likely("A parameter that the loss did not use has None for a gradient.", when="None"),
         likely("The parameters may come from a generator, which is no list.", when="iterator"),
     ):
-        after, cleared = answer.probe(step_with_unused, rows, 0.5)
+        after, cleared, by_hand = answer.probe(step_with_unused, rows, 0.5)
+    assert by_hand, BY_HAND
     want = rows[:3] - 0.5 * torch.stack([rows[3], torch.zeros(2), rows[4]])
     cause = "The step must go on past a parameter with no gradient, and read a generator once."
     assert_close(after, want, cause, what="a parameter")

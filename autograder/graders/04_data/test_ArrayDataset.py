@@ -4,8 +4,9 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset, TensorDataset
 
-from torchgrade.grader import assert_close, assert_tensor, fail, once, side_promise, weight
+from torchgrade.grader import assert_close, assert_tensor, fail, likely, once, side_promise, weight
 
+from ..blame import builds_on
 from .pairs import as_pair
 
 SAME_ROW = "Item i is row i of the features with label i, as they were given."
@@ -34,6 +35,7 @@ def other_inputs():
 def read(ArrayDataset, features, labels):
     before = copy.deepcopy(features), copy.deepcopy(labels)
     dataset, rows = ArrayDataset(features, labels), len(labels)
+    ArrayDataset(0 * features[:1], labels[:1])  # a second dataset must not disturb the first
     seen = {"is_dataset": isinstance(dataset, Dataset), "length": len(dataset)}
     seen["first"] = copy.deepcopy(dataset[rows - 1])
     loader = DataLoader(dataset, batch_sampler=[list(range(rows))[::-1]])
@@ -46,8 +48,15 @@ def read_each(ArrayDataset, cases):
     return [read(ArrayDataset, *case) for case in cases]
 
 
+def ordinary_reading(answer):
+    cause = "A bounds check is off by one, or two datasets keep their data in the same place."
+    with likely(cause, when="IndexError"):
+        return answer.shared(read, *arrays())
+
+
 def other_readings(answer):
-    return answer.shared(read_each, list(other_inputs().values()))
+    with likely("Either argument may be an array or a tensor, of any numeric dtype."):
+        return answer.shared(read_each, list(other_inputs().values()))
 
 
 def assert_length(seen, features):
@@ -62,32 +71,33 @@ def assert_length(seen, features):
 def assert_items(seen, features, labels, given):
     features, labels = torch.as_tensor(features).double(), torch.as_tensor(labels).long()
     row, _ = as_pair(seen["first"], "the features", "the label", what="An item")
-    what = f"for {given}, an item's feature row"
+    what = f"an item's features (given {given})"
     assert_tensor(row, "Layers compute on float32 tensors.", dtype=torch.float32, what=what)
     assert_close(row, features[-1], SAME_ROW, what=what)
 
     x, y = as_pair(seen["batch"], "the features", "the labels", what="A batch")
-    what = f"for {given}, the batch of labels"
+    what = f"a batch's labels (given {given})"
     assert_tensor(y, "A label is one number, with no axis.", shape=tuple(labels.shape), what=what)
     assert_tensor(y, "Losses want int64 classes.", dtype=torch.int64, what=what)
     assert_close(y, labels.flip(0), SAME_ROW, what=what, rtol=0)
     cause = "An item differs on a second reading, or is not the row that was asked for."
-    assert_close(x, features.flip(0), cause, what=f"for {given}, the batch of features")
+    assert_close(x, features.flip(0), cause, what=f"a batch's features (given {given})")
 
 
 @weight(2)
 def test_length(answer):
     """Is a Dataset with one item for each row"""
-    assert_length(answer.shared(read, *arrays()), arrays()[0])
+    assert_length(ordinary_reading(answer), arrays()[0])
 
 
 @weight(4)
 def test_items(answer):
     """Gives float32 rows, and labels that collate to int64"""
-    assert_items(answer.shared(read, *arrays()), *arrays(), "float64 and int64 arrays")
+    assert_items(ordinary_reading(answer), *arrays(), "float64 and int64 arrays")
 
 
 @weight(2)
+@builds_on(test_length, test_items)
 def test_any_arrays(answer):
     """Takes arrays or tensors of any size and numeric dtype"""
     for (given, case), seen in zip(other_inputs().items(), other_readings(answer), strict=True):
@@ -140,7 +150,7 @@ def test_lengths_differ(answer):
 @side_promise
 def test_inputs_unchanged(answer):
     """Leaves the caller's arrays as they were"""
-    readings = [answer.shared(read, *arrays()), *other_readings(answer)]
+    readings = [ordinary_reading(answer), *other_readings(answer)]
     assert all(seen["unchanged"] for seen in readings), (
         "The caller's data changed: a tensor made from an array can share its memory."
     )

@@ -6,6 +6,7 @@ from torch.utils.data import DataLoader
 
 from torchgrade.grader import assert_close, assert_tensor, likely, once, side_promise, weight
 
+from ..blame import builds_on
 from .epochs import assert_in_order, assert_shuffled_afresh, assert_whole_epoch
 from .pairs import as_pair
 
@@ -22,7 +23,7 @@ def images():
 
 
 def refuse_loader(loader):
-    raise RuntimeError("A DataLoader made these batches: this exercise is done by hand.")
+    raise RuntimeError("a DataLoader is not allowed here")
 
 
 def passes(minibatches, images, cases):
@@ -36,8 +37,16 @@ def passes(minibatches, images, cases):
     return results, unchanged
 
 
+def ordered_pass(minibatches, images):
+    return passes(minibatches, images, ORDINARY)
+
+
 def shuffled_passes(minibatches, images):
     return passes(minibatches, images, SHUFFLED)
+
+
+def awkward_passes(minibatches, images):
+    return passes(minibatches, images, AWKWARD)
 
 
 def checked(results, cases):
@@ -62,33 +71,37 @@ def row_numbers(y):
     return (y - FIRST_LABEL).tolist()
 
 
-def run(answer, cases):
-    with likely("The function gives nothing to loop over.", when="not iterable"):
-        return checked(answer.probe(passes, images(), cases)[0], cases)
+def observe(answer, probe):
+    with (
+        likely("The function gives nothing to loop over.", when="not iterable"),
+        likely("These batches are to be made by hand.", when="DataLoader is not allowed"),
+    ):
+        return answer.shared(probe, images())
 
 
 @weight(4)
 def test_in_order(answer):
     """Without shuffling, gives every row in order, with a short last batch"""
-    run(answer, ORDINARY)
+    checked(observe(answer, ordered_pass)[0], ORDINARY)
 
 
 @weight(5)
 def test_shuffled(answer):
     """With shuffling, gives every row with its label, in a new order at each call"""
-    results, _ = answer.shared(shuffled_passes, images())
+    results, _ = observe(answer, shuffled_passes)
     assert_shuffled_afresh(*checked(results, SHUFFLED), "a pass with shuffle=True")
 
 
 @weight(2)
+@builds_on(test_in_order, test_shuffled)
 def test_awkward_sizes(answer):
     """Copes with an exact fit, a batch of one, and fewer rows than a batch"""
-    run(answer, AWKWARD)
+    checked(observe(answer, awkward_passes)[0], AWKWARD)
 
 
 @side_promise
 def test_inputs_unchanged(answer):
     """Leaves its inputs as they were"""
-    assert answer.shared(shuffled_passes, images())[1], (
+    assert observe(answer, shuffled_passes)[1], (
         "The caller's x or y was shuffled in place, and the caller still needs their order."
     )

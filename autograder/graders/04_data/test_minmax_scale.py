@@ -11,6 +11,7 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
 from .pairs import as_pair
 
 pytestmark = on_cpu
@@ -31,11 +32,13 @@ def scaled(x, by, dim=0):
 
 @once
 def features():
-    """Columns of very different offset and range; validation sticks out at both ends."""
+    """Columns of very different offset and range; validation sticks out of some of them."""
     low, span = torch.tensor([550.0, -0.01, -40.0, 0.5]), torch.tensor([100.0, 0.02, 7.0, 1.0])
     train = torch.cat([torch.zeros(1, 4), torch.ones(1, 4), torch.rand(7, 4)])
     train = train.gather(0, torch.rand(9, 4).argsort(0))
-    valid = torch.cat([1.5 + torch.rand(1, 4), -0.5 - torch.rand(1, 4), torch.rand(3, 4)])
+    valid = torch.rand(5, 4)
+    valid[0, :2] += 1.5
+    valid[1, 1:3] -= 1.5
     return low + span * train, low + span * valid
 
 
@@ -69,6 +72,7 @@ def test_training_rows(answer):
 
 
 @weight(4)
+@builds_on(test_training_rows)
 def test_validation_rows(answer):
     """Scales validation rows by the training range, without clipping"""
     train, valid = features()
@@ -94,6 +98,7 @@ def with_constant_columns():
 
 
 @weight(2)
+@builds_on(test_training_rows, test_validation_rows)
 def test_constant_column(answer):
     """A constant column becomes 0 in train and stays finite in valid"""
     train, valid = with_constant_columns()
@@ -112,6 +117,7 @@ def scale_each(minmax_scale, cases):
     return [minmax_scale(*case) for case in cases]
 
 
+@builds_on(test_training_rows, test_validation_rows)
 def test_any_shape(answer):
     """Takes one column, one validation row, or float64"""
     train, valid = features()
@@ -123,6 +129,16 @@ def test_any_shape(answer):
         for x, got in zip(case, as_pair(pair, "train", "valid"), strict=True):
             what = f"the result for {x.dtype} of shape {tuple(x.shape)}"
             assert_close(got, scaled(x, case[0]), cause, what=what)
+
+
+@builds_on(test_training_rows)
+def test_narrow_column(answer):
+    """Stretches a column that barely varies onto 0 to 1 as well"""
+    train = 1e-4 * torch.tensor([[0.5], [2.0], [1.0]])
+    got, _ = as_pair(answer.probe(scale, train, train.clone()), "train", "valid")
+    cause = "A narrow column is treated as a constant one, or a large epsilon swamps its range."
+    # Loose enough for the usual guards against a range of 0, which are 1e-6 or less.
+    assert_close(got, scaled(train, train), cause, what="the scaled `train`", atol=0.02)
 
 
 @side_promise

@@ -32,7 +32,8 @@ def prepare_thrice(prepare, original, seeds):
             return None
     return {
         "sets": [contents(part) for part in results[0]],
-        "again": [contents(valid_set) for _, valid_set in results[1:]],
+        "same_seed": [contents(part) for part in results[1]],
+        "other_seed": contents(results[2][1])[1],
         "unchanged": torch.equal(x, original) and torch.equal(y, torch.arange(len(y))),
     }
 
@@ -43,7 +44,7 @@ def observe(answer):
     for features, rows in seen["sets"]:
         assert rows and set(rows) <= set(range(ROWS)), "A set is empty, or its labels are not y's."
         cause = "Each item holds one row of features."
-        assert_tensor(features, cause, shape=(len(rows), ROWS + 1), what="a set's feature matrix")
+        assert_tensor(features, cause, shape=(len(rows), ROWS + 1), what="a set's features")
     return seen
 
 
@@ -101,20 +102,22 @@ def test_no_leak(answer):
             "These features are not scaled at all.": x[rows],
         }
         cause = "The training rows alone set each column's minimum and range."
-        want, what = scaled(rows, sets[0][1]), f"the {name} feature matrix"
+        want, what = scaled(rows, sets[0][1]), f"the {name} features"
         assert_close(features, want, cause, lookalikes=lookalikes, what=what)
 
 
 def test_seeded(answer):
-    """The seed alone decides the split"""
+    """The split is random, and the seed alone decides it"""
     seen = observe(answer)
-    (features, rows), (same_features, same_rows) = seen["sets"][1], seen["again"][0]
-    assert rows == same_rows and torch.equal(features, same_features), (
-        "One seed gave two different validation sets: something draws from a global generator."
-    )
-    assert set(rows) != set(seen["again"][1][1]), (
-        "Different seeds held out the same rows: `seed` is not used."
-    )
+    for (features, rows), again in zip(seen["sets"], seen["same_seed"], strict=True):
+        assert rows == again[1] and torch.equal(features, again[0]), (
+            "One seed gave two different results: something draws from a global generator."
+        )
+    valid = set(seen["sets"][1][1])
+    assert valid != set(seen["other_seed"]), "Two seeds held out the same rows: `seed` is not used."
+    # A random 17 of 42 rows form one or two runs once in 10^7 seeds.
+    runs = sum(row - 1 not in valid for row in valid)
+    assert runs > 2 or len(valid) != VALID_ROWS, "The validation rows form a block, not a sample."
 
 
 @side_promise

@@ -6,6 +6,7 @@ from torch.utils.data import random_split
 
 from torchgrade.grader import assert_tensor, fail, once, side_promise, weight
 
+from ..blame import builds_on
 from .pairs import as_pair
 
 
@@ -57,6 +58,7 @@ def test_partition(answer):
     assert_sizes(answer, cases, "The size is rounded to the nearest whole number.")
 
 
+@builds_on(test_partition)
 def test_nothing_held_out(answer):
     """Copes with an empty validation part"""
     assert_sizes(answer, [(6, 0.0, 1), (1, 0.2, 1)], "No rows at all is a valid size.")
@@ -92,6 +94,7 @@ def split_among_other_draws(split_indices, seeds):
 
 
 @weight(3)
+@builds_on(test_partition)
 def test_seeded(answer):
     """Chooses rows at random, by the seed alone"""
     splits = [checked(split) for split in answer.shared(split_among_other_draws, seeds())[0]]

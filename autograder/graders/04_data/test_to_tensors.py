@@ -3,6 +3,7 @@ import torch
 
 from torchgrade.grader import assert_close, assert_tensor, likely, once, side_promise, weight
 
+from ..blame import builds_on
 from .pairs import as_pair
 
 FEATURES = ["width", "charge", "tracks", "energy"]
@@ -72,6 +73,7 @@ def test_named_columns(answer):
 
 
 @weight(2)
+@builds_on(test_named_columns)
 def test_selected_rows(answer):
     """Follows a table that was shuffled or cut down"""
     got, _ = answer.probe(convert, columns(), ["spare", "energy"], "kind", ROWS)
@@ -84,6 +86,7 @@ def test_selected_rows(answer):
 
 
 @weight(2)
+@builds_on(test_named_columns)
 def test_one_cell(answer):
     """Keeps its shapes and dtypes for one row and one integer feature"""
     first_row = {name: columns()[name][:1] for name in ("label", "tracks")}

@@ -48,7 +48,7 @@ def plain_float(log_probs, targets):
     return -picked(log_probs, targets).mean().item()
 
 
-@wrong("mean_loss", says="shape")
+@wrong("mean_loss", says="kept an axis")
 def one_element_vector(log_probs, targets):
     return -log_probs.gather(1, targets[:, None]).mean(0)
 

@@ -37,6 +37,13 @@ class CountsValues(Sound):
         return self.x.numel()
 
 
+@wrong("length", says="in the same place")
+class StoredOnTheClass(Sound):
+    def __init__(self, features, labels):
+        require_same_length(features, labels)
+        Sound.x, Sound.y = self.convert(features, labels)
+
+
 @wrong("items", says="float32")
 class Float64Features(Sound):
     def convert(self, features, labels):
@@ -75,7 +82,7 @@ class LabelsAsGiven(Sound):
         return torch.as_tensor(features).float(), labels
 
 
-@wrong("any_arrays", says="Tensor")
+@wrong("any_arrays", says="an array or a tensor")
 class ArraysOnly(Sound):
     def convert(self, features, labels):
         return torch.from_numpy(features).float(), torch.from_numpy(labels).long()

@@ -68,6 +68,12 @@ def constant_columns_dropped(train, valid):
     return scale(train, train)[:, varies], scale(valid, train)[:, varies]
 
 
+@wrong("narrow_column", says="treated as a constant")
+def nearly_constant_counts_as_constant(train, valid):
+    span = train.amax(0) - train.amin(0)
+    return tuple((x - train.amin(0)) / torch.where(span < 1e-3, 1, span) for x in (train, valid))
+
+
 @wrong("any_shape", says="shapes")
 def squeezed(train, valid):
     return scale(train, train).squeeze(), scale(valid, train).squeeze()

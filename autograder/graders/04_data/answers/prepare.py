@@ -54,6 +54,12 @@ def fixed_seed(x, y, valid_fraction, seed):
     return build(x, y, *split_indices(len(x), valid_fraction, 0))
 
 
+@wrong("seeded", says="block")
+def a_block_from_a_seeded_place(x, y, valid_fraction, seed):
+    rows, held = torch.arange(len(x)).roll(seed % len(x)), round(len(x) * valid_fraction)
+    return build(x, y, rows[held:], rows[:held])
+
+
 @wrong("inputs_unchanged", says="in place")
 def scaled_in_place(x, y, valid_fraction, seed):
     train, valid = split_indices(len(x), valid_fraction, seed)

@@ -76,6 +76,12 @@ def row_by_row(table, feature_names, label_name):
 
 
 @right
+def column_by_column(table, feature_names, label_name):
+    columns = [torch.tensor(table[name], dtype=torch.float32) for name in feature_names]
+    return torch.stack(columns).T, torch.tensor(table[label_name]).long()
+
+
+@right
 def through_pandas(table, feature_names, label_name):
     frame = table.to_pandas()
     x = frame[feature_names].to_numpy(np.float32, copy=True)
