@@ -16,7 +16,7 @@ from torchgrade.course import Course
 from torchgrade.record.assignment import register
 from torchgrade.record.book import open_book
 from torchgrade.record.database import course_id
-from torchgrade.record.entering import enter
+from torchgrade.record.entering import Entry, enter
 from torchgrade.record.standing import Judgement
 from torchgrade.record.submitted import students_who_submitted
 from torchgrade.results import ExerciseResult, Result
@@ -44,7 +44,7 @@ def enter_marks(course: Course) -> None:
     with open_book(course, lab) as book, book.db.transaction():
         assignment = register(book.db, book.sheet, course_id(course))
         for student in students_who_submitted(course, LAB):
-            enter(book, assignment, book.submission(student), judgement, blank, None)
+            enter(book, assignment, Entry(book.submission(student), judgement, blank), None)
 
 
 def measure(course: Course, label: str, *arguments: str) -> None:

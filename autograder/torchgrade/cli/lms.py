@@ -79,10 +79,10 @@ def export(
     ] = None,
     into: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Fill in a copy of this Canvas or Moodle file."),
+        typer.Option(metavar="FILE", help="Fill in a copy of this gradebook from the LMS."),
     ] = None,
     column: Annotated[
-        str | None, typer.Option(metavar="TITLE", help="The lab's title in Canvas.")
+        str | None, typer.Option(metavar="TITLE", help="The lab's title in that gradebook.")
     ] = None,
     autograded_only: Annotated[
         bool, typer.Option("--autograded-only", help="Fill in without the written questions.")

@@ -49,13 +49,14 @@ def senders(course: Course, lab: str, lms: str) -> dict[str, str]:
     return {receipt.sender: student for receipt, student in receipts if receipt.lms == lms}
 
 
-def _write_receipt(folder: Path, receipt: Receipt) -> None:
-    late = "The LMS marked this as late, and did not say by how much.\n" if receipt.late else ""
-    for name, text in {TIMESTAMP: receipt.time, LATE_FLAG: late}.items():
-        if text:
-            write_whole(folder / name, text.encode())
-        else:
-            (folder / name).unlink(missing_ok=True)
+def _write_receipt(folder: Path, receipt: Receipt, held: Receipt) -> None:
+    """Only what differs from `held`, so that a time that was entered by hand stays."""
+    if receipt.time != held.time:
+        write_whole(folder / TIMESTAMP, receipt.time.encode())
+    if receipt.late and not held.late:
+        write_whole(folder / LATE_FLAG, b"The LMS marked this late, without saying by how much.\n")
+    if held.late and not receipt.late:
+        (folder / LATE_FLAG).unlink(missing_ok=True)
     write_whole(folder / RECEIPT, json.dumps(asdict(receipt), indent=1).encode())
 
 
@@ -94,7 +95,7 @@ class Attempts:
         folder.mkdir()
         if receipt.digest:
             notebook.rename(folder / f"{self.current.name}.ipynb")
-        _write_receipt(folder, receipt)
+        _write_receipt(folder, receipt, Receipt())
         if displaced:
             _move(place, self._unused(displaced))
         _move(folder, place)
@@ -107,7 +108,7 @@ class Attempts:
         """The same notebook may come again with a time, or no longer marked late."""
         receipt = replace(receipt, time=receipt.time or held.time)
         if receipt != held and held.lms in ("", receipt.lms) and _order(receipt, held) >= 0:
-            _write_receipt(self.current, receipt)
+            _write_receipt(self.current, receipt, held)
 
     def _current_receipt(self) -> Receipt:
         notebooks = [path for path in self.current.glob("*.ipynb") if not path.is_symlink()]

@@ -2,7 +2,7 @@
 
 import re
 
-from torchgrade.errors import UserError
+from torchgrade.lms.columns import find_column
 from torchgrade.lms.people import Person, id_from_name, safe_id, split_name
 from torchgrade.lms.table import Row, Table, heading_key, read_points
 from torchgrade.lms.worksheet import Worksheet
@@ -26,7 +26,7 @@ def students(table: Table) -> list[tuple[str, Person, Row]]:
 
 def worksheet(table: Table, lab: str, title: str | None) -> Worksheet:
     lines = students(table)
-    column = _chosen_column(table, title) if title else _lab_column(table, lab, lines)
+    column = find_column(table, _assignments(table), [row for _, _, row in lines], lab, title)
     return Worksheet("Canvas", table, column, _points_possible(table, column), lines)
 
 
@@ -53,39 +53,3 @@ def _points_possible(table: Table, column: int) -> float | None:
 def _assignments(table: Table) -> dict[int, str]:
     found = {place: ASSIGNMENT.fullmatch(heading) for place, heading in enumerate(table.header)}
     return {at: one["title"] for at, one in found.items() if one and not TOTAL.search(one["title"])}
-
-
-def _chosen_column(table: Table, title: str) -> int:
-    titles = _assignments(table)
-    columns = [
-        place
-        for place, heading in enumerate(table.header)
-        if heading_key(title) in (heading_key(heading), heading_key(titles.get(place, heading)))
-    ]
-    return _only(table, columns, repr(title))
-
-
-def _lab_column(table: Table, lab: str, lines: list[tuple[str, Person, Row]]) -> int:
-    """`03_softmax` is `Lab 3`, `Softmax` or `Lab 3: Softmax and loss`, but not `Quiz 3`."""
-    titles = {place: _words(title) - {"lab"} for place, title in _assignments(table).items()}
-    ours = _words(lab) - {"lab"}
-    columns = [at for at, words in titles.items() if words and (words <= ours or words >= ours)]
-    if len(titles) == 1 and not any(row[min(titles)] for _, _, row in lines):
-        columns = list(titles)  # whatever it is called, no grade can be overwritten
-    return _only(table, columns, lab)
-
-
-def _words(title: str) -> set[str]:
-    return {word.lstrip("0") for word in re.findall(r"\d+|[^\W\d_]+", title.casefold())}
-
-
-def _only(table: Table, columns: list[int], wanted: str) -> int:
-    if len(columns) == 1:
-        return columns[0]
-    choices = ", ".join(repr(table.header[place]) for place in columns or _assignments(table))
-    if not choices:
-        raise UserError(f"{table.path} has no assignment. Make it in Canvas and export again.")
-    raise UserError(
-        f"{table.path} has {'several columns' if columns else 'no column'} for {wanted}. "
-        f"Name one with --column: {choices}."
-    )

@@ -1,11 +1,12 @@
 """Collect an LMS download into `submitted/`. All of it is read before anything is placed."""
 
 import shlex
+import shutil
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from torchgrade.course import Course
 from torchgrade.errors import UserError
@@ -34,7 +35,7 @@ def collect(course: Course, lab: Lab, source: Path, worksheet: Path | None = Non
     with (
         open_download(source) as files,
         alone(course, lab),
-        TemporaryDirectory(prefix="collect-", dir=course.state) as scratch,
+        _scratch(course, lab) as scratch,
     ):
         other_labs = set(course.lab_names()) - {lab.name}
         reasons = {file.path: _reason_to_pass_over(file, other_labs) for file in files}
@@ -42,7 +43,7 @@ def collect(course: Course, lab: Lab, source: Path, worksheet: Path | None = Non
         hand_ins = layout.hand_ins
         if worksheet:
             hand_ins = moodle.add_times_and_addresses(layout, worksheet, zone)
-        stage = Stage(Path(scratch), lab, layout.name, course.limits(lab.name))
+        stage = Stage(scratch, lab, layout.name, course.limits(lab.name))
         staged = stage.unpack(hand_ins)
         if not staged:
             raise UserError(
@@ -59,6 +60,17 @@ def collect(course: Course, lab: Lab, source: Path, worksheet: Path | None = Non
         for sender, attempts in staged.items():
             _place(Attempts(course, ids[sender], lab.name), ids[sender], attempts, collection)
     return collection
+
+
+@contextmanager
+def _scratch(course: Course, lab: Lab) -> Iterator[Path]:
+    """On the course's own disk, under a fixed name: this also clears what a killed run left."""
+    folder = course.state / f"collect-{lab.name}"
+    folder.mkdir(exist_ok=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder)
 
 
 def _reason_to_pass_over(file: File, other_labs: set[str]) -> str:

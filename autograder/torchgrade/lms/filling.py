@@ -7,10 +7,11 @@ from pathlib import Path
 from torchgrade.course import Course
 from torchgrade.errors import UserError
 from torchgrade.lab import Lab
-from torchgrade.lms import canvas, moodle
+from torchgrade.lms import canvas, gradebooks, moodle
 from torchgrade.lms.attempts import senders
 from torchgrade.lms.people import Person, match
 from torchgrade.lms.plain import autograded_points, final_points
+from torchgrade.lms.roster import HEADINGS
 from torchgrade.lms.table import points_text, read_table
 from torchgrade.lms.worksheet import Worksheet
 from torchgrade.record import Standing, standings
@@ -50,14 +51,16 @@ def fill(course: Course, lab: Lab, path: Path, title: str | None, autograded_onl
 
 
 def _read_worksheet(path: Path, lab: Lab, title: str | None) -> Worksheet:
-    table = read_table(path, canvas.HEADINGS | moodle.HEADINGS)
+    table = read_table(path, HEADINGS)
     if canvas.is_gradebook(table):
         return canvas.worksheet(table, lab.name, title)
+    if worksheet := gradebooks.worksheet(table, lab.name, title):
+        return worksheet
     if moodle.is_worksheet(table):
         return moodle.worksheet(table)
     raise UserError(
-        f"{path} is neither Canvas's gradebook (with Student, ID and Section) nor Moodle's grading "
-        "worksheet (with Identifier, Grade and Maximum grade). Leave out --into for a plain table."
+        f"{path} is neither Moodle's grading worksheet nor a gradebook of Canvas, Blackboard or "
+        "Brightspace with an assignment in points. Leave out --into for a plain table."
     )
 
 
@@ -65,8 +68,8 @@ def _match_rows(
     course: Course, lab: Lab, worksheet: Worksheet, students: list[Standing]
 ) -> dict[str, str]:
     people = {key: person for key, person, _ in worksheet.lines}
-    settled = senders(course, lab.name, worksheet.lms)
-    if worksheet.lms == "Moodle" and settled and not settled.keys() & people.keys():
+    settled = senders(course, lab.name, "Moodle") if worksheet.lms == "Moodle" else {}
+    if settled and not settled.keys() & people.keys():
         raise UserError(
             f"{worksheet.table.path} lists nobody who was collected for {lab.name}. "
             "It is the worksheet of another assignment, or of a group assignment."

@@ -38,13 +38,18 @@ class Layout:
 
 def recognise(files: list[File], lab: str, zone: tzinfo) -> Layout:
     """The LMS whose names fit at least half of the notebooks, or else plain folders."""
-    telling = {file.path for file in files if file.is_notebook or file.is_zip}
-    telling = telling or {file.path for file in files}
+    telling = _telling(files)
     for name, read in READERS.items():
         hand_ins = list(read(files, zone))
         if hand_ins and 2 * sum(one.file.path in telling for one in hand_ins) >= len(telling):
             return Layout(name, hand_ins)
     return Layout(PLAIN, list(plain_folders(files, lab)))
+
+
+def _telling(files: list[File]) -> set[str]:
+    """The paths that show a download's layout, as a stray README does not."""
+    work = {file.path for file in files if file.is_notebook or file.is_zip}
+    return work or {file.path for file in files}
 
 
 def moodle_person(name: str, participant: str, email: str = "") -> Person:
@@ -94,11 +99,12 @@ def _blackboard_receipts(named: list[tuple[File, re.Match[str]]]) -> dict[str, t
 
 def _canvas(files: list[File], zone: tzinfo) -> Iterator[HandIn]:
     # The pattern is loose enough to fit a student's own file name, so it must fit from the top.
-    wrapper = os.path.commonprefix([file.path for file in files]).rfind("/") + 1
-    named = [(file, found) for file in files if (found := CANVAS.fullmatch(file.path[wrapper:]))]
-    numbers = [found["attachment"] for _, found in named if found["attachment"]]
-    if 2 * len(set(numbers)) <= len(numbers):
-        return  # Canvas gives each upload a number of its own: these are years, or the like
+    shared = os.path.commonprefix(list(_telling(files)))
+    wrapper = shared[: shared.rfind("/") + 1]
+    matches = ((file, CANVAS.fullmatch(file.path.removeprefix(wrapper))) for file in files)
+    named = [(file, found) for file, found in matches if found]
+    if not _could_be_canvas([found for _, found in named]):
+        return
     for file, found in named:
         key, name = found["alias"] or found["user"], found["name"]
         person = Person(key)
@@ -106,6 +112,14 @@ def _canvas(files: list[File], zone: tzinfo) -> Iterator[HandIn]:
             person = Person(id_from_name(name, key), "", name, lms_user_id=key, other_ids=(key,))
         late = "LATE" in found["sender"].split("_")  # names are in lower case
         yield HandIn(file, key, person, late=late, number=int(found["attachment"] or 0))
+
+
+def _could_be_canvas(names: list[re.Match[str]]) -> bool:
+    """A user has one name, and an upload one number. Not so the 3 of `ada_3_2026_lab.ipynb`."""
+    users = {found["alias"] or found["user"] for found in names}
+    senders = {(found["name"], found["alias"] or found["user"]) for found in names}
+    uploads = {(found["sender"], found["attachment"]) for found in names}
+    return 2 * len(users) > len(senders) and 2 * len(uploads) > len(names)
 
 
 def _time_of(file: File, text: str, zone: tzinfo) -> datetime:

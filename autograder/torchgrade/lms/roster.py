@@ -1,4 +1,4 @@
-"""Class lists: read one from a spreadsheet or an LMS's gradebook, and enrol its students."""
+"""The gradebook's students: read them from any kind of list, and enrol them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,20 +6,12 @@ from pathlib import Path
 
 from torchgrade.course import Course
 from torchgrade.errors import UserError
-from torchgrade.lms import canvas, moodle
-from torchgrade.lms.people import Person, assign_ids, safe_id, split_name
+from torchgrade.lms import canvas, class_list, moodle
+from torchgrade.lms.people import Person, assign_ids
 from torchgrade.lms.table import Row, Table, read_table
 from torchgrade.record.database import Database, connect
 
-# The headings of each field, the best first.
-LOGIN = ("username", "login", "loginid", "netid", "userid", "user")
-NUMBER = ("studentid", "studentnumber", "studentno", "idnumber", "orgdefinedid", "sid")
-ID = ("id", *LOGIN, *NUMBER)
-FIRST = ("firstname", "first", "givenname", "givennames", "forename")
-LAST = ("lastname", "last", "surname", "familyname")
-NAME = ("name", "fullname", "studentname", "student")
-EMAIL = ("email", "emailaddress", "mail", "studentemail")
-HEADINGS = {*ID, *FIRST, *LAST, *NAME, *EMAIL, "lmsuserid", *canvas.HEADINGS, *moodle.HEADINGS}
+HEADINGS = class_list.HEADINGS | canvas.HEADINGS | moodle.HEADINGS
 
 
 @dataclass(frozen=True)
@@ -79,28 +71,8 @@ def _students(db: Database) -> list[Person]:
 def _lines(table: Table) -> list[tuple[str, Person, Row]]:
     if canvas.is_gradebook(table):
         return [line for line in canvas.students(table) if line[1].name != "Test Student"]
-    if table.column("id", *LOGIN, *FIRST) is None and moodle.is_worksheet(table):
+    if table.column("id", *class_list.LOGIN, *class_list.FIRST) is None and moodle.is_worksheet(
+        table
+    ):
         return moodle.students(table)
-    if table.column(*ID, *EMAIL) is None:
-        raise UserError(
-            f"{table.path} has no column that tells students apart. Head one `id`, `username` or "
-            f"`email`. Its headings seem to be: {', '.join(map(repr, table.header))}."
-        )
-    return [_line(table, row) for row in table.rows]
-
-
-def _line(table: Table, row: Row) -> tuple[str, Person, Row]:
-    ids = [table.identifier(row, table.column(heading)) for heading in ID]
-    ids = [one.removeprefix("#") for one in ids]  # Brightspace writes `#jdoe`
-    email = row[table.column(*EMAIL)]
-    if not (key := next(filter(None, ids), email)):
-        raise table.error(row, "this row has no id. Give it one, or delete it.")
-    if " " in key and key == " ".join(" ".join(row.cells).split()):
-        raise table.error(row, f"{key!r} looks like a note, and not an id. Delete the row.")
-    first, last = row[table.column(*FIRST)], row[table.column(*LAST)]
-    if not (first and last) and (whole := row[table.column(*NAME)]):
-        known = first or last  # beside `Surname`, a `Name` may be the whole or only the rest
-        first, last = split_name(whole) if known in whole else (first or whole, last or whole)
-    lms_user_id = table.identifier(row, table.column("lmsuserid"))
-    others = tuple(filter(None, ids))
-    return key, Person(safe_id(key), first, last, email, lms_user_id, others), row
+    return class_list.students(table)

@@ -13,7 +13,7 @@ from torchgrade.cli import app
 from torchgrade.course import CONFIG_FILE, Course
 from torchgrade.record.assignment import register
 from torchgrade.record.book import open_book
-from torchgrade.record.entering import enter
+from torchgrade.record.entering import Entry, enter
 from torchgrade.record.standing import Judgement
 from torchgrade.results import ExerciseResult, Result
 
@@ -109,16 +109,10 @@ class Desk:
         )
         judgement = Judgement(Result(status, 8, scores if status == "graded" else ()), {})
         with open_book(self.course, self.course.lab(LAB)) as book, book.db.transaction():
-            enter(
-                book,
-                register(book.db, book.sheet, "torchgrade"),
-                book.submission(student),
-                judgement,
-                set(),
-                None,
-            )
+            entry = Entry(book.submission(student), judgement, set())
+            enter(book, register(book.db, book.sheet, "torchgrade"), entry, None)
             if why is not None and status == "graded":
-                grade = book.rows_by_cell("grade", book.entry(student)["notebook_id"])["why"]
+                grade = book.rows_by_cell("grade", book.entry(student)["id"])["why"]
                 book.db.put("grade", {"id": grade["id"]}, manual_score=why, needs_manual_grade=0)
 
     def exported(self, name):

@@ -68,6 +68,14 @@ def test_canvas_lateness_carries_over_and_can_be_lifted_there(desk):
     assert not desk.beside("doejane_4821", "late.txt")
 
 
+def test_a_time_entered_by_hand_survives_a_fresh_download(desk):
+    files = {"doejane_LATE_4821_9_hw.ipynb": desk.work("work")}
+    desk.run("collect", LAB, desk.zip(files))
+    desk.file("2026-03-05 10:00 UTC", f"course/submitted/doejane_4821/{LAB}/timestamp.txt")
+    desk.run("collect", LAB, desk.zip(files, time=(2026, 4, 1, 0, 0, 0)))
+    assert desk.beside("doejane_4821", "timestamp.txt") == "2026-03-05 10:00 UTC"
+
+
 def test_of_several_notebooks_the_worked_one_of_this_lab_counts(desk):
     folder = "Jo Li_1_assignsubmission_file"
     files = {

@@ -129,6 +129,32 @@ def test_students_from_the_exchange_are_found_by_login(desk):
     assert canvas_grades(desk, CANVAS)[0][:2] == ["9", "10"]
 
 
+@pytest.mark.parametrize(
+    ("lms", "path", "text"),
+    [
+        (
+            "blackboard",
+            "Lab 3_jli_attempt_2026-03-02-09-00-00_a.ipynb",
+            "Last Name,First Name,Username,Total [Total Pts: up to 25 Score] |1,"
+            "Quiz [Total Pts: 5 Score] |2,Lab 3 [Total Pts: 20 Score] |3\n"
+            "Li,Jo,jli2,,,\nLi,Jo,jli,4,4,{}\n",
+        ),
+        (
+            "brightspace",
+            "31-9 - Jo Li - Mar 2, 2026 926 PM/a.ipynb",
+            "OrgDefinedId,Username,Last Name,First Name,"
+            "Lab 3 Points Grade <Numeric MaxPoints:20 Weight:10>,End-of-Line Indicator\n"
+            "#901,#sroe,Roe,Sam,,#\n#900,#jli,Li,Jo,{},#\n",
+        ),
+    ],
+)
+def test_blackboards_and_brightspaces_gradebooks(desk, lms, path, text):
+    desk.collect({path: "work"})
+    desk.mark(*desk.counted(), why=1)
+    desk.run("export", LAB, "--into", desk.file(text.format("")))
+    assert (desk.root / f"exports/{LAB}-{lms}.csv").read_text("utf-8-sig") == text.format(18)
+
+
 def test_nothing_is_written_while_no_grade_is_final(desk):
     desk.collect({"doejane_1_9_a.ipynb": "work"})
     desk.mark("doejane_1", why=None)
@@ -162,7 +188,7 @@ def test_a_moodle_worksheet_in_another_language(moodle_class):
     [
         (MOODLE.replace("Participant 1", "Participant 2"), "another assignment"),
         (MOODLE.replace("Maximum Grade", "Scale"), "grade type"),
-        ("id,name\n1,Jo Li\n", "neither Canvas"),
+        ("id,name\n1,Jo Li\n", "neither Moodle"),
     ],
 )
 def test_the_wrong_file_is_refused(moodle_class, text, cause):

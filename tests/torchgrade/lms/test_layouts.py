@@ -53,9 +53,21 @@ def test_plain_folders(desk, wrapper, shape):
     assert desk.counted() == {"ada": "ada", "bo.b": "bo.b"}
 
 
-def test_names_that_only_look_like_canvas_stay_apart(desk):
-    desk.collect({"lab_3_2026_ada.ipynb": "ada", "lab_3_2026_bob.ipynb": "bob"})
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ("lab_3_2026_ada.ipynb", "lab_3_2026_bob.ipynb"),
+        ("ada_3_71_lab.ipynb", "bob_3_72_lab.ipynb"),
+    ],
+)
+def test_names_that_only_look_like_canvas_stay_apart(desk, paths):
+    desk.collect(dict(zip(paths, ("ada", "bob"), strict=True)))
     assert sorted(desk.counted().values()) == ["ada", "bob"]
+
+
+def test_a_stray_file_beside_a_download_does_not_hide_its_layout(desk):
+    desk.collect({"README.txt": "stray", "submissions/doejane_1_9_a.ipynb": "work"})
+    assert desk.counted() == {"doejane_1": "work"}
 
 
 def test_another_nbgrader_course_gives_this_lab_and_its_times(desk):

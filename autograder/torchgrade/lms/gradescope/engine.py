@@ -20,6 +20,7 @@ def build_engine(folder: Path) -> None:
     project = {
         "name": "torchgrade",
         "version": installed.version,
+        "requires-python": installed.metadata["Requires-Python"],
         "dependencies": [str(one) for one in _needs("torchgrade")],
         "entry-points": {"pytest11": plugins},
     }
