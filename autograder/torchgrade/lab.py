@@ -60,9 +60,10 @@ def read_lab(path: Path) -> Lab:
     except (ValueError, KeyError) as error:
         raise UserError(f"{path} is not a notebook: {error}") from error
     code = [cell for cell in cells if cell["cell_type"] == "code"]
+    after: list[dict[str, Any]] = [*code[1:], {}]
     exercises = {
         _grading(cell)["grade_id"]: _exercise(path, cell, following)
-        for cell, following in zip(code, [*code[1:], {}], strict=False)
+        for cell, following in zip(code, after, strict=False)
         if _is_answer(cell)
     }
     _refuse_stray_points(path, cells, {one.check_cell for one in exercises.values()})

@@ -44,7 +44,9 @@ def assert_close(
     worst = excess.masked_fill(_agrees(got, want, rtol, atol), -torch.inf).argmax()
     index = tuple(map(int, np.unravel_index(int(worst), got.shape)))
     place = f" at index {list(index)}" if index else ""
-    fail(f"{_sentence(what)} is {got[index]:.7g}{place}, where {want[index]:.7g} is right.", cause)
+    fail(
+        f"The value of {what}{place} is {got[index]:.7g}, where {want[index]:.7g} is right.", cause
+    )
 
 
 def assert_tensor(
@@ -61,7 +63,7 @@ def assert_tensor(
     if shape is not None:
         _assert_shape(got, shape, cause, what)
     if dtype is not None and got.dtype != dtype:
-        fail(f"{_sentence(what)} has dtype {got.dtype}, not {dtype}.", cause)
+        fail(f"The dtype of {what} is {got.dtype}, not {dtype}.", cause)
 
 
 def assert_number(got: Any, cause: str, *, what: str = RESULT) -> None:
@@ -73,14 +75,14 @@ def assert_number(got: Any, cause: str, *, what: str = RESULT) -> None:
 def _assert_shape(got: torch.Tensor, shape: Sequence[int], cause: str, what: str) -> None:
     __tracebackhide__ = True
     if tuple(got.shape) != tuple(shape):
-        fail(f"{_sentence(what)} has shape {tuple(got.shape)}, not {tuple(shape)}.", cause)
+        fail(f"The shape of {what} is {tuple(got.shape)}, not {tuple(shape)}.", cause)
 
 
 def _fail_on_kind(got: Any, wanted: str, cause: str, what: str) -> None:
     __tracebackhide__ = True
     returned_nothing = got is None and what == RESULT
     fail(
-        f"{_sentence(what)} is {_kind(got)}, not {wanted}.",
+        f"For {what}, your code gives {_kind(got)}, not {wanted}.",
         NO_RETURN if returned_nothing else cause,
     )
 
@@ -127,8 +129,4 @@ def _kind(value: Any) -> str:
     if _is_number(value) and not isinstance(value, bool):
         return "a number"
     name = value.type_name if isinstance(value, Opaque) else type(value).__name__
-    return "None" if value is None else f"of type {name}"
-
-
-def _sentence(what: str) -> str:
-    return what[:1].upper() + what[1:]
+    return "None" if value is None else f"an object of type {name}"

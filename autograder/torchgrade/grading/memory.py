@@ -1,12 +1,12 @@
 """Remembers results, so that a regrade runs only what has changed."""
 
 import hashlib
-import importlib.util
 import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from torchgrade.judging.job import Job
@@ -52,7 +52,7 @@ def grader_files(job: Job) -> list[Path]:
 def engine_digest() -> str:
     """Of the installed torchgrade and torchlabs, with their data."""
     parts: list[bytes] = []
-    for package in filter(None, map(importlib.util.find_spec, ("torchgrade", "torchlabs"))):
+    for package in filter(None, map(find_spec, ("torchgrade", "torchlabs"))):
         folder = Path(str(package.origin)).parent
         own = (path for path in _files(folder) if not path.is_relative_to(folder / "bundled"))
         parts += _named(folder, own)

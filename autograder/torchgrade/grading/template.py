@@ -15,7 +15,7 @@ from torchgrade.errors import UserError
 from torchgrade.limits import Limits
 from torchgrade.sandbox.confine import Isolation
 
-PASSED_ON = ("PYTHONPATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES")
+PASSED_ON = ("PYTHONPATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "TMPDIR")
 ENVIRONMENT = {
     "PATH": os.defpath,
     "USER": "student",

@@ -67,9 +67,7 @@ class _Driver:
         return True
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> pytest.TestReport:
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
         """Keeps the exception. pytest's own report would spend its time on the traceback."""
         if call.excinfo and not item.stash[RAISED]:
             item.stash[RAISED] = call.excinfo.value

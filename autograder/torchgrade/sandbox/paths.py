@@ -22,7 +22,7 @@ def library_rules(course: Path) -> list[Rule]:
     # An editable install puts the course's own folders on the path too. Those hold no dist-info.
     libraries = [folder for folder in folders if any(folder.glob("*.dist-info"))]
     torchlabs = importlib.util.find_spec("torchlabs")
-    roots = [
+    roots: list[str | Path] = [
         *SYSTEM.split(),
         *libraries,
         *(torchlabs and torchlabs.submodule_search_locations or []),

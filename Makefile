@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export OMP_NUM_THREADS := 1
+
+.PHONY: install demo lab test test-quick lint benchmark lock
+
+install: .venv/.installed
+
+.venv/.installed: requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+demo: install
+	$(BIN)/torchgrade demo
+
+lab: install
+	env -u OMP_NUM_THREADS $(BIN)/torchgrade lab
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+test-quick: install
+	$(BIN)/pytest -m "not slow" --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Otter is needed only here, so it is not in the lock file.
+benchmark: install
+	$(BIN)/pip install --quiet --constraint requirements.lock "otter-grader>=7,<8"
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+lock:
+	$(PYTHON) -m venv --clear .venv-lock
+	.venv-lock/bin/pip install --quiet torch==2.13.0 editables ".[dev,cluster]"
+	.venv-lock/bin/pip list --format freeze --exclude torchgrade --exclude pip \
+		| sed 's/+cpu$$//' > requirements.lock
+	rm -r .venv-lock
+
+include tools/fastai.mk
