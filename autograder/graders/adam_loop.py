@@ -82,7 +82,9 @@ def assert_losses_reported(run: Run) -> None:
             "`on_step` is not called once for every batch.",
         )
     for loss in losses:
-        assert_number(loss, "A tensor keeps its whole graph alive.", what="What `on_step` got")
+        assert_number(
+            loss, "A tensor keeps its whole graph alive.", what="the loss given to `on_step`"
+        )
     pairs = [
         (scores.double(), y[rows]) for scores, rows in zip(run["scores"], batches, strict=True)
     ]
@@ -91,7 +93,7 @@ def assert_losses_reported(run: Run) -> None:
         torch.tensor(losses, dtype=torch.float64),
         want,
         "Is it the right loss for what the model returns, and do the labels belong to these rows?",
-        what="The losses given to `on_step`",
+        what="the losses given to `on_step`",
         lookalikes={
             "The loss is summed over the batch.": want * torch.tensor([len(b) for b in batches]),
             "A softmax is applied before a loss that has its own.": lambda: torch.stack(
@@ -108,7 +110,7 @@ def assert_adam_steps(run: Run, rates: Sequence[float], other_rates: dict[str, A
         run["weight"],
         _adam(batches, rates),
         "Check the optimizer, its learning rate, the loss, and the order of the lines in a step.",
-        what="The trained weight",
+        what="the trained weight",
         atol=1e-3,
         lookalikes={
             "The model did not change. Is there a step, with gradients still in place?": (

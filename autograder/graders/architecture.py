@@ -27,6 +27,7 @@ UNREGISTERED = (
     "A layer is missing, used twice, or not registered: PyTorch overlooks plain lists, local "
     "names, and any tensor that is not an `nn.Parameter`."
 )
+NOT_A_TENSOR = "Does `forward` return one tensor?"
 MISFIT = "Each layer's input size must be the size that the step before it gives."
 
 
@@ -45,7 +46,7 @@ class Design:
         return torch.randn(size, *self.item)
 
     def probe(self, answer: Any, probe: Callable[..., Any], *args: Any) -> Any:
-        with likely(MISFIT, when="shape"):
+        with likely(MISFIT, when="shape"), likely(NOT_A_TENSOR, when="attribute 'requires_grad'"):
             return answer.probe(probe, (self.args, self.kwargs), *args)
 
 
@@ -77,7 +78,7 @@ def assert_output_shapes(answer: Any, design: Design, width: int, device: Any) -
         shapes = answer.probe(output_shapes, (design.args, design.kwargs), batches, device)
     for size, shape in zip(sizes, shapes, strict=True):
         if isinstance(shape, str):
-            fail(f"The model gave a {shape}.", "Does `forward` return one tensor?")
+            fail(f"The model gave a {shape}.", NOT_A_TENSOR)
         if tuple(shape) != (size, width):
             fail(f"A batch of {size} gave shape {tuple(shape)}, not {(size, width)}.", cause)
 
@@ -100,7 +101,7 @@ def assert_computes(
     run = design.probe(answer, run_with_random_parameters, batches, modes, device)
     _assert_sizes([tuple(p.shape) for p in run["parameters"]], design)
     for output in (*run["outputs"], run["first_again"]):
-        assert_tensor(output, "Does `forward` return one tensor?")
+        assert_tensor(output, NOT_A_TENSOR)
     assert _agree(run["first_again"], run["outputs"][0]) or run["outputs"][0].isnan().any(), (
         f"In {_mode(modes[0])} mode, where nothing should be random, the same batch gave two "
         "different outputs. Is dropout active when it should not be, or a layer built in `forward`?"
@@ -114,11 +115,14 @@ def assert_computes(
             if (first_wrong := next(wrong, None)) is None:
                 return
             furthest = max(furthest, first_wrong)
-    fail(
-        f"In {_mode(modes[furthest])} mode, a batch of {len(batches[furthest])} did not give what "
-        "the stated layers compute from your model's own parameters.",
-        _likely_cause(design, parameters, *cases[furthest]),
-    )
+    x, got = cases[furthest]
+    observed = "The output is not what the stated layers compute from your model's own parameters"
+    if furthest:  # some batches were right, so what sets this one apart is a clue
+        observed += (
+            f", in {_mode(modes[furthest])} mode, for a batch of {len(x)} "
+            f"with values up to {x.abs().max():.0f}"
+        )
+    fail(f"{observed}.", _likely_cause(design, parameters, x, got))
 
 
 def _likely_cause(design: Design, parameters: list[Tensor], x: Tensor, got: Tensor) -> str:

@@ -78,12 +78,12 @@ def send_ones(cls, call, ones, device):
     """
     model = build(cls, call, ones[:2], device)
     model.train()
-    parameters = [parameter.detach().zero_() for parameter in model.parameters()]
-    for weight in (p for p in parameters if p.ndim == 2 and min(p.shape) > 1):
+    parameters = [parameter.detach().squeeze().zero_() for parameter in model.parameters()]
+    for weight in (p for p in parameters if p.ndim == 2):
         weight.fill_diagonal_(1)
     from_input = [predict(model, ones, device) for _ in range(2)]
     from_biases = []
-    for bias in (p for p in parameters if p.squeeze().ndim < 2):
+    for bias in (p for p in parameters if p.ndim < 2):
         bias.fill_(1)
         from_biases.append((bias.numel(), predict(model, 0 * ones, device)))
         bias.zero_()

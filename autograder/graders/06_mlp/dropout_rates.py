@@ -9,9 +9,9 @@ from itertools import pairwise
 
 import torch
 
-from torchgrade.grader import fail
+from torchgrade.grader import assert_tensor, fail
 
-from ..architecture import assert_parameters
+from ..architecture import NOT_A_TENSOR, assert_parameters
 from ..network_probes import send_ones
 from .chance import is_plausible, neighbours_both
 
@@ -35,6 +35,7 @@ def assert_dropout(answer, design, rates, device):
 
 
 def _share_kept(output):
+    assert_tensor(output, NOT_A_TENSOR)
     signals = output[:, :2]
     kept, scale = signals != 0, signals.max().item()
     assert scale > 0.999 and torch.allclose(signals[kept], torch.tensor(scale), rtol=1e-3), (
@@ -44,7 +45,7 @@ def _share_kept(output):
     if not is_plausible(kept, 1 / scale):
         fail(
             f"{kept.float().mean():.0%} of the values survived, multiplied by {scale:.3g}.",
-            "Dropout must rescale the survivors, and draw a mask for each sample.",
+            "Dropout must rescale the survivors, and draw a new mask for each sample and layer.",
         )
     assert all(is_plausible(neighbours_both(kept, axis), scale**-2) for axis in (0, 1)), (
         "Units are dropped in groups. Is it a dropout meant for whole channels?"

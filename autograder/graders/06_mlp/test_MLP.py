@@ -44,14 +44,15 @@ def test_layers(answer, device):
 
 def test_no_hidden_layers(answer, device):
     """Is a single linear layer when there are no hidden sizes"""
-    with likely("`hidden_sizes` may be empty."):
+    cause = "`hidden_sizes` may be empty."
+    with likely(cause, when="IndexError"), likely(cause, when="UnboundLocalError"):
         assert_scores(answer, mlp([6, 4], dropout=0.5), [True, False, True], device)
 
 
 @weight(2)
 def test_dropout_in_training(answer, device):
     """Drops units after every hidden layer in training mode, and nowhere else"""
-    for sizes, rate in (([5, 7, 9, 6, 4], 0.2), ([4, 6, 3], 0.65)):
+    for sizes, rate in (([5, 7, 9, 9, 4], 0.2), ([4, 6, 3], 0.65)):
         assert_dropout(answer, mlp(sizes, dropout=rate), [rate] * (len(sizes) - 2), device)
 
 

@@ -29,7 +29,7 @@ def assert_rejection(answer, efficiency, point, cause):
     fpr = draw_fpr()
     lookalikes = {"That is the false positive rate itself.": fpr[point].item()}
     got = answer(fpr, TPR, efficiency)
-    assert_close(got, 1 / fpr[point].item(), cause, lookalikes=lookalikes, what="The rejection")
+    assert_close(got, 1 / fpr[point].item(), cause, lookalikes=lookalikes, what="the rejection")
 
 
 @weight(3)

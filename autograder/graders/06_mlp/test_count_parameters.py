@@ -21,7 +21,7 @@ def count_and_look(count_parameters, model):
 
 def assert_counts(answer, models, cause, lookalikes=None):
     for model, got in zip(models, answer.probe(count_each, models), strict=True):
-        assert_close(got, stand_in(model), cause, lookalikes=lookalikes, rtol=0, what="The count")
+        assert_close(got, stand_in(model), cause, lookalikes=lookalikes, rtol=0, what="the count")
 
 
 def widths():

@@ -9,6 +9,7 @@ from torchgrade.grader import (
     fail,
     forbid,
     likely,
+    seconds,
     side_promise,
     weight,
 )
@@ -16,6 +17,8 @@ from torchgrade.grader import (
 from .chance import is_plausible, neighbours_both
 
 pytestmark = forbid("dropout")
+
+NO_RETURN = "Is a `return` missing?"
 
 
 def stand_in(x, p, training):
@@ -45,6 +48,7 @@ def backpropagate(dropout, x, upstream, training, device):
     return output.detach(), leaf.grad
 
 
+@seconds(20)  # time enough for a Python loop over the elements
 @weight(2)
 def test_rate(answer):
     """Zeroes a share p of the elements"""
@@ -99,7 +103,8 @@ def test_independent(answer):
 def test_afresh(answer, device):
     """Draws a new mask at every call, and any mask can come up"""
     # One of the 16 masks stays away from 300 calls with probability 6e-8.
-    outputs = answer.probe(call_repeatedly, draw(2, 2), 0.5, 300, device)
+    with likely(NO_RETURN, when="NoneType"):
+        outputs = answer.probe(call_repeatedly, draw(2, 2), 0.5, 300, device)
     masks = len((outputs == 0).flatten(1).unique(dim=0))
     assert masks > 1, "Every call dropped the same elements. Is the mask kept, or a seed set?"
     if masks < 16:
@@ -124,10 +129,11 @@ def test_gradients(answer, device):
     """Is differentiable: gradients flow through the survivors only"""
     x, upstream = draw(6, 11), draw(6, 11)
     for training in (True, False):
-        output, gradient = answer.probe(backpropagate, x, upstream, training, device)
+        with likely(NO_RETURN, when="NoneType"):
+            output, gradient = answer.probe(backpropagate, x, upstream, training, device)
         assert gradient is not None, "No gradient reached `x`: the graph is cut."
         cause = "The gradient does not pass through the same mask and scale as the values."
-        assert_close(gradient, upstream * output / x, cause, what="The gradient")
+        assert_close(gradient, upstream * output / x, cause, what="the gradient")
 
 
 @side_promise

@@ -26,11 +26,12 @@ def forward(
     *,
     flatten_order=(1, 2, 3),
     relus=(True, True, True),
+    activation=torch.relu,
     pool=F.max_pool2d,
     finish=lambda scores: scores.log_softmax(1),
 ):
     w1, b1, w2, b2, w3, b3, w4, b4 = parameters
-    first, second, third = (torch.relu if present else nn.Identity() for present in relus)
+    first, second, third = (activation if present else nn.Identity() for present in relus)
     x = pool(first(F.conv2d(x, w1, b1)), 2)
     x = pool(second(F.conv2d(x, w2, b2)), 2)
     x = third(F.linear(x.permute(0, *flatten_order).flatten(1), w3, b3))
@@ -44,6 +45,8 @@ MISTAKES = [
     ("A ReLU cuts off the negative scores.", {"finish": lambda s: s.relu().log_softmax(1)}),
     ("The softmax is applied twice.", {"finish": lambda s: s.softmax(1).log_softmax(1)}),
     ("The pooling averages.", {"pool": F.avg_pool2d}),
+    ("The activation is not ReLU.", {"activation": torch.tanh}),
+    ("The activation is not ReLU.", {"activation": torch.sigmoid}),
     ("A ReLU is missing.", {"relus": (True, True, False)}),
     ("A ReLU is missing.", {"relus": (True, False, True)}),
     ("A ReLU is missing.", {"relus": (False, True, True)}),

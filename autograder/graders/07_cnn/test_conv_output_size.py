@@ -1,6 +1,7 @@
 from itertools import product
+from numbers import Integral
 
-from torchgrade.grader import fail, weight
+from torchgrade.grader import fail, is_close, side_promise, weight
 
 
 def stand_in(size, kernel, stride=1, padding=0):
@@ -9,10 +10,6 @@ def stand_in(size, kernel, stride=1, padding=0):
 
 def call_on_each(function, cases):
     return [function(*args, **kwargs) for args, kwargs in cases]
-
-
-def describe_types(function, cases):
-    return [(type(size).__name__, isinstance(size, int)) for size in call_on_each(function, cases)]
 
 
 def grid(strides, paddings):
@@ -25,7 +22,7 @@ def grid(strides, paddings):
 def assert_sizes(answer, cases, cause):
     for (args, kwargs), got in zip(cases, answer.probe(call_on_each, cases), strict=True):
         want = stand_in(*args, **kwargs)
-        if not isinstance(got, int | float) or got != want:
+        if not (got == want if isinstance(got, int) else is_close(got, want, rtol=0)):
             shown = ", ".join([*map(str, args), *(f"{k}={v}" for k, v in kwargs.items())])
             fail(f"conv_output_size({shown}) gave {got!r}, and `nn.Conv2d` gives {want}.", cause)
 
@@ -54,8 +51,10 @@ def test_stride(answer):
     assert_sizes(answer, grid([2, 3], [1, 4]), "The kernel strides over the padding too.")
 
 
+@side_promise
 def test_int(answer):
     """Returns an int"""
-    for name, is_int in answer.probe(describe_types, [((28, 5), {}), ((9, 3, 2, 1), {})]):
-        if not is_int:
-            fail(f"The result is a {name}.", "A size must be an int, and `/` always gives a float.")
+    cause = "A size must be an int, and `/` always gives a float."
+    for size in answer.probe(call_on_each, [((28, 5), {}), ((9, 3, 2, 1), {})]):
+        if not isinstance(size, Integral):
+            fail(f"The result is of type {type(size).__name__}.", cause)

@@ -169,6 +169,16 @@ class ChannelDropout(Usual):
         return F.dropout1d(x, self.p, self.training)
 
 
+@wrong("dropout_in_training", says="mask")
+class OneMaskForEqualWidths(Usual):
+    def forward(self, x):
+        self.masks = {}
+        return super().forward(x)
+
+    def drop(self, x):
+        return x * self.masks.setdefault(x.shape, super().drop(torch.ones_like(x)))
+
+
 @wrong("trainable", says="in-place")
 class DropoutOverwritesRelu(Usual):
     def drop(self, x):
@@ -185,6 +195,15 @@ class OwnDropoutBeforeReluInPlace(Usual):
 class LazyLayers(Usual):
     def make_layers(self):
         return nn.ModuleList(nn.LazyLinear(size) for size in self.sizes[1:])
+
+
+@right
+class PointwiseConvolutions(Usual):
+    def make_layers(self):
+        return nn.ModuleList(nn.Conv1d(*pair, 1) for pair in pairwise(self.sizes))
+
+    def forward(self, x):
+        return super().forward(x[:, :, None])[:, :, 0]
 
 
 @right

@@ -78,7 +78,7 @@ class LogOfSoftmax(Usual):
         return scores.softmax(1).log()
 
 
-@wrong("layers", says="In eval mode")
+@wrong("layers", says="in eval mode")
 class ProbabilitiesInEvalMode(Usual):
     def finish(self, scores):
         return scores.log_softmax(1) if self.training else scores.softmax(1)
