@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from torchgrade.course import Course
 from torchgrade.errors import Unreadable, UserError
@@ -17,13 +18,15 @@ from torchgrade.record.assignment import Assignment, register
 from torchgrade.record.autograded import autograded_notebook
 from torchgrade.record.book import Book, open_book
 from torchgrade.record.database import course_id
-from torchgrade.record.entering import enter
+from torchgrade.record.entering import Entry, enter
 from torchgrade.record.folders import write_autograded, write_feedback
 from torchgrade.record.standing import Judgement, Standing
 from torchgrade.record.submitted import Submission, students_who_submitted
 from torchgrade.record.times import course_zone
 from torchgrade.record.written import find_written
 from torchgrade.results import Result
+
+STUDENTS_A_COMMIT = 8  # a commit waits for the disk; a longer one would keep Formgrader waiting
 
 Judged = tuple[Submission, Result]
 Progress = Callable[[Iterable[Judged], int], Iterable[Judged]]
@@ -51,10 +54,7 @@ def grade_class(
         with book.db.transaction():
             assignment = register(book.db, book.sheet, course_id(course))
         with closing(_judge(book, submissions, options)) as judged:
-            outcomes = [
-                _record(book, assignment, submission, result)
-                for submission, result in progress(judged, len(submissions))
-            ]
+            outcomes = list(_record(book, assignment, progress(judged, len(submissions))))
     return sorted(outcomes, key=lambda outcome: outcome.standing.student)
 
 
@@ -118,18 +118,27 @@ def _judge(
             yield submission, Result("unreadable", book.lab.max_score, notes=submission.notes)
 
 
-def _record(book: Book, assignment: Assignment, submission: Submission, result: Result) -> Outcome:
+def _record(book: Book, assignment: Assignment, judged: Iterable[Judged]) -> Iterator[Outcome]:
+    """The files come before the commit, so whoever is in the gradebook has them all."""
+    entries = (_write_notebook(book, submission, result) for submission, result in judged)
+    while batch := list(islice(entries, STUDENTS_A_COMMIT)):
+        with book.db.transaction():
+            outcomes = [_enter(book, assignment, entry) for entry in batch]
+        yield from outcomes
+
+
+def _write_notebook(book: Book, submission: Submission, result: Result) -> Entry:
     cells = _cells(book, submission)
     written = find_written(book.sheet, cells)
+    write_autograded(book, submission, autograded_notebook(book.sheet, cells, result, written))
     judgement = Judgement(result, {name: one.text for name, one in written.items()})
-    blank = {name for name, one in written.items() if one.surely_blank}
-    notebook = autograded_notebook(book.sheet, cells, result, written)
-    # The files come before the commit, so whoever is in the gradebook has both.
-    with book.db.transaction():
-        earlier = book.judgement(submission.student)
-        enter(book, assignment, submission, judgement, blank, earlier)
-        write_autograded(book, submission, notebook)
-        standing = _write_page(book, submission, judgement)
+    return Entry(submission, judgement, {name for name, one in written.items() if one.surely_blank})
+
+
+def _enter(book: Book, assignment: Assignment, entry: Entry) -> Outcome:
+    earlier, result = book.judgement(entry.submission.student), entry.judgement.result
+    enter(book, assignment, entry, earlier)
+    standing = _write_page(book, entry.submission, entry.judgement)
     moved = _moved(book.lab, earlier.result, result) if earlier else {}
     return Outcome(standing, result.notes, earlier is not None, moved)
 

@@ -46,19 +46,19 @@ class _Takeover(NotebookExporter):
             for name in matching or [pattern]:
                 self.convert(course, course.lab(name))
         except (UserError, OSError) as error:
-            self.parent.log.error("%s", error)
+            self.log.error("%s", error)
             raise NbGraderException(str(error)) from error
 
 
 class Autograde(_Takeover):
     def convert(self, course: Course, lab: Lab) -> None:
         outcomes = grade_class(course, lab, RunOptions(), self.chosen)
-        self.parent.log.info("%s\n%s\n%s", lab.name, class_table(outcomes), moved_marks(outcomes))
+        self.log.info("%s\n%s\n%s", lab.name, class_table(outcomes), moved_marks(outcomes))
         refuse_errors(outcomes)
 
 
 class GenerateFeedback(_Takeover):
     def convert(self, course: Course, lab: Lab) -> None:
         standings = refresh_feedback(course, lab, self.chosen)
-        self.parent.log.info("%s: the feedback is up to date", lab.name)
+        self.log.info("%s: the feedback is up to date", lab.name)
         refuse_ungraded(lab, standings)

@@ -6,12 +6,13 @@ and scripts never reach the marker's browser.
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from torchgrade.lab import Exercise
-from torchgrade.pages.harmless import student_markdown
+from torchgrade.pages.harmless import LONGEST_MARKDOWN, student_markdown
 from torchgrade.reading.notebook import Cell
-from torchgrade.record.outputs import Output, harmless_outputs, shortened, text_output
+from torchgrade.record.outputs import MOST_OUTPUTS, Output, harmless_outputs, shortened, text_output
 from torchgrade.record.sheet import Sheet
 from torchgrade.record.written import LONGEST_ANSWER, Written, as_markdown
 from torchgrade.results import ExerciseResult, Result
@@ -22,12 +23,14 @@ METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
     "language_info": {"name": "python"},
 }
+OUTPUT_BUDGET, PROSE_BUDGET = 400, 100_000  # outputs, and characters, in one notebook
 NOT_FOUND = "No cell was found for this answer. It may be elsewhere in the notebook."
 
 
 def autograded_notebook(
     sheet: Sheet, cells: Sequence[Cell], result: Result, written: dict[str, Written]
 ) -> bytes:
+    cells = list(_within_budget(sheet, cells))
     judged = {one.id: one for one in result.exercises}
     replacements: dict[int, list[NewCell]] = {}
     homeless: list[NewCell] = []
@@ -47,6 +50,18 @@ def autograded_notebook(
     numbered = [{**cell, "id": f"cell-{number}"} for number, cell in enumerate(made)]
     notebook = {"cells": numbered, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook).encode()
+
+
+def _within_budget(sheet: Sheet, cells: Sequence[Cell]) -> Iterator[Cell]:
+    """Cleaning takes time. Past the budget, outputs are dropped and prose is shown as it is."""
+    outputs = prose = 0
+    for cell in cells:
+        outputs += min(len(cell.outputs), MOST_OUTPUTS)
+        if cell.kind != "code" and not sheet.is_lesson(cell.source):
+            prose += min(len(cell.source), LONGEST_MARKDOWN)
+            if prose > PROSE_BUDGET:
+                cell = replace(cell, kind="code")
+        yield replace(cell, outputs=()) if outputs > OUTPUT_BUDGET else cell
 
 
 def _in_order(
@@ -116,7 +131,12 @@ def _named(sheet: Sheet, name: str, cell: NewCell) -> NewCell:
 
 
 def _code(source: str, outputs: list[Output]) -> NewCell:
-    cell = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": outputs}
+    cell: NewCell = {
+        "cell_type": "code",
+        "metadata": {},
+        "execution_count": None,
+        "outputs": outputs,
+    }
     return {**cell, "source": shortened(source, LONGEST_ANSWER)}
 
 

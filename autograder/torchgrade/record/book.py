@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from torchgrade.course import Course
 from torchgrade.lab import Lab
@@ -22,7 +23,7 @@ ENTRY = """
     FROM assignment a
     JOIN submitted_assignment s ON s.assignment_id = a.id
     JOIN submitted_notebook n ON n.assignment_id = s.id
-    JOIN torchgrade_judgement j ON j.notebook_id = n.id
+    JOIN torchgrade_judgement j ON j.id = n.id
     WHERE a.name = ? AND s.student_id = ?
 """
 BY_CELL = "SELECT name, {0}.* FROM {0} JOIN base_cell c ON c.id = cell_id WHERE {0}.notebook_id = ?"
@@ -51,7 +52,7 @@ class Book:
 
     def standing(self, student: str, submission: Submission | None) -> Standing:
         row = self.db.find("student", id=student)
-        person = {name: (row and row[name]) or "" for name in PERSON}
+        person: dict[str, Any] = {name: (row and row[name]) or "" for name in PERSON}
         entry = self.entry(student)
         if entry is None or (submission and submission.fingerprint != entry["fingerprint"]):
             marks = {name: Mark(points) for name, points in self.sheet.points.items()}
@@ -76,8 +77,8 @@ class Book:
         return {row["name"]: row for row in self.db.execute(BY_CELL.format(table), [notebook])}
 
     def _marks(self, entry: sqlite3.Row) -> dict[str, Mark]:
-        grades = self.rows_by_cell("grade", entry["notebook_id"])
-        comments = self.rows_by_cell("comment", entry["notebook_id"])
+        grades = self.rows_by_cell("grade", entry["id"])
+        comments = self.rows_by_cell("comment", entry["id"])
         recheck = json.loads(entry["recheck"])
         return {
             name: _mark(
@@ -96,7 +97,7 @@ class Book:
         seconds = max(0, overdue - interval_from_column(entry["extension"]).total_seconds())
         penalty = self._policy(standing.student, standing.earned, seconds)
         if entry["late_submission_penalty"] != (stored := penalty or None):
-            key = {"id": entry["notebook_id"]}
+            key = {"id": entry["id"]}
             self.db.put("submitted_notebook", key, late_submission_penalty=stored)
         return replace(
             standing,

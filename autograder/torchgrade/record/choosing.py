@@ -10,6 +10,7 @@ from torchgrade.limits import Limits
 from torchgrade.reading.notebook import read_cells, read_file
 
 MOST_CANDIDATES = 20
+DEEPEST_FOLDER = 4
 
 
 def choose_notebook(folder: Path, lab: Lab, limits: Limits) -> tuple[Path | None, list[str]]:
@@ -31,6 +32,8 @@ def _notebooks(folder: Path) -> list[Path]:
     found = []
     for parent, subfolders, files in os.walk(folder):
         subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX"))]
+        if len(Path(parent).relative_to(folder).parts) >= DEEPEST_FOLDER:
+            subfolders.clear()
         named = [name for name in files if ".ipynb" in name.lower() and not name.startswith(".")]
         found += [Path(parent, name) for name in named]
     return found

@@ -32,16 +32,13 @@ class Database(sqlite3.Connection):
         where = " AND ".join(f"{column} = :{column}" for column in key)
         return self.execute(f"SELECT * FROM {table} WHERE {where}", key).fetchone()
 
-    def insert(self, table: str, **values: Any) -> None:
-        columns, slots = ", ".join(values), ", ".join(f":{column}" for column in values)
-        self.execute(f"INSERT OR REPLACE INTO {table} ({columns}) VALUES ({slots})", values)
-
     def put(self, table: str, key: dict[str, Any], **values: Any) -> str:
         """Make or update the row at `key`, and return its id. Other columns are left alone."""
         row = self.find(table, **key)
         if row is None:
             row = {"id": uuid4().hex, **key, **values}
-            self.insert(table, **row)
+            columns, slots = ", ".join(row), ", ".join(f":{column}" for column in row)
+            self.execute(f"INSERT INTO {table} ({columns}) VALUES ({slots})", row)
         elif any(row[column] != value for column, value in values.items()):
             changes = ", ".join(f"{column} = :{column}" for column in values)
             self.execute(

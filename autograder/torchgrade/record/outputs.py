@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from torchgrade.pages.harmless import student_html, student_markdown
+from torchgrade.pages.harmless import student_html
 
 Output = dict[str, Any]
 
 MOST_OUTPUTS = 20  # of one cell
 LONGEST_TEXT = 5_000  # characters of one output
-LONGEST_HTML = 50_000
+LONGEST_HTML = 20_000
 LARGEST_PICTURE = 4_000_000
 BASE64_ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=\n"
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
@@ -54,11 +54,10 @@ def _best_form(forms: dict[str, str]) -> Output | None:
         # Browsers run no script and fetch nothing for an SVG that is shown through <img>.
         encoded = base64.b64encode(svg.encode(errors="replace")).decode()
         return html_output(f'<img src="data:image/svg+xml;base64,{encoded}">')
-    for kind, render in (("text/html", student_html), ("text/markdown", student_markdown)):
-        if forms.get(kind):
-            return html_output(render(shortened(forms[kind], LONGEST_HTML)))
-    text = forms.get("application/javascript") or forms.get("text/plain")
-    return text_output(text) if text else None
+    if html := forms.get("text/html"):
+        return html_output(student_html(shortened(html, LONGEST_HTML)))
+    texts = (forms.get(kind) for kind in ("text/markdown", "application/javascript", "text/plain"))
+    return next((text_output(text) for text in texts if text), None)
 
 
 def _display(kind: str, content: str) -> Output:

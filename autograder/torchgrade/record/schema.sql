@@ -72,12 +72,12 @@ INSERT INTO alembic_version SELECT 'e43177bfe90b' WHERE NOT EXISTS (SELECT * FRO
 
 -- torchgrade's additions. A judgement shares its marks' transaction, so the two never disagree.
 CREATE TABLE IF NOT EXISTS torchgrade_judgement (
-    notebook_id VARCHAR(32) PRIMARY KEY REFERENCES submitted_notebook (id),
+    id VARCHAR(32) PRIMARY KEY REFERENCES submitted_notebook (id),
     status TEXT NOT NULL, fingerprint TEXT NOT NULL, flagged_late BOOLEAN NOT NULL,
     recheck TEXT NOT NULL, written TEXT NOT NULL, result TEXT NOT NULL
 );
 CREATE TRIGGER IF NOT EXISTS torchgrade_forget AFTER DELETE ON submitted_notebook BEGIN
-    DELETE FROM torchgrade_judgement WHERE notebook_id = old.id;
+    DELETE FROM torchgrade_judgement WHERE id = old.id;
 END;
 CREATE INDEX IF NOT EXISTS torchgrade_grades ON grade (notebook_id);
 CREATE INDEX IF NOT EXISTS torchgrade_comments ON comment (notebook_id);

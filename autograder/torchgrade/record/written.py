@@ -11,7 +11,6 @@ from torchgrade.record.outputs import saved_text, shortened
 from torchgrade.record.sheet import TEXT_STUB, Sheet, WrittenQuestion
 
 LONGEST_ANSWER = 3_000_000  # characters, which leaves room for pasted pictures
-MOST_PICTURES = 10  # in one cell
 ATTACHMENT = re.compile(r"attachment:([^)\n]+)")
 
 
@@ -28,9 +27,10 @@ def find_written(sheet: Sheet, cells: Sequence[Cell]) -> dict[str, Written]:
 
 def as_markdown(cell: Cell) -> str:
     """The cell's text, with the pictures that were pasted into it."""
+    unused = dict(cell.attachments)  # each is put in once, so that the text cannot multiply it
 
     def picture(reference: re.Match[str]) -> str:
-        forms = cell.attachments.get(unquote(reference[1]))
+        forms = unused.pop(unquote(reference[1]), None)
         for kind, content in forms.items() if isinstance(forms, dict) else ():
             if 0 < len(encoded := saved_text(content)) < LONGEST_ANSWER:
                 return f"data:{kind};base64,{''.join(encoded.split())}"
@@ -38,7 +38,7 @@ def as_markdown(cell: Cell) -> str:
 
     if cell.kind == "code":
         return f"````\n{cell.source}\n````"
-    return ATTACHMENT.sub(picture, cell.source, count=MOST_PICTURES)
+    return ATTACHMENT.sub(picture, cell.source)
 
 
 def _answer(sheet: Sheet, question: WrittenQuestion, cells: Sequence[Cell]) -> Written:

@@ -41,7 +41,7 @@ EVERY_MARK = """
     FROM student
     LEFT JOIN submitted_assignment s ON s.student_id = student.id
     LEFT JOIN submitted_notebook n ON n.assignment_id = s.id
-    LEFT JOIN torchgrade_judgement j ON j.notebook_id = n.id
+    LEFT JOIN torchgrade_judgement j ON j.id = n.id
     LEFT JOIN grade g ON g.notebook_id = n.id
     LEFT JOIN base_cell c ON c.id = g.cell_id
     ORDER BY 1, 2

@@ -84,6 +84,18 @@ def test_floods_of_output_are_cut(room, judge):
     assert len(room.feedback("ann")) < 20_000
 
 
+def test_a_flood_of_cells_is_not_cleaned_one_by_one(room, judge):
+    notebook, output = room.notebook(), {"data": {"text/html": "<b>output</b>"}}
+    code = {"cell_type": "code", "source": "x", "outputs": [output] * 10}
+    prose = {"cell_type": "markdown", "source": "word " * 2_000}
+    notebook["cells"][1:1] = [code, prose] * 100
+    room.submit("ann", notebook)
+    room.run("grade", "tiny")
+    shown = room.autograded("ann").read_text()
+    assert (shown.count("<b>output</b>"), shown.count("<p>word")) == (400, 10)
+    assert "<p>Only doubling is.</p>" in room.feedback("ann")
+
+
 def test_a_pasted_picture_reaches_the_marker_and_the_feedback(room, judge):
     notebook, picture = room.notebook(why="![plot](attachment:my%20plot.png)"), "QUJD" * 100_000
     notebook["cells"][-1]["attachments"] = {"my plot.png": {"image/png": picture}}

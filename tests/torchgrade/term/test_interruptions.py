@@ -99,7 +99,7 @@ def test_ctrl_c(room, graded):
 
 def test_a_disk_that_fills_midway(room, graded):
     room.run("due", "tiny")
-    limit = (room.root / "gradebook.db").stat().st_size + 30_000
+    limit = (room.root / "gradebook.db").stat().st_size + 40_000
     run = start(room, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
     message = run.communicate()[1].decode()
     assert run.returncode == 1
