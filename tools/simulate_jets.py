@@ -1,6 +1,6 @@
 """Simulate the jets that ship with the course. Users never need to run this.
 
-pip install pythia8mc fastjet numpy tqdm    # in an environment of its own
+pip install pythia8mc==8.317.2 fastjet==3.5.2.0 tqdm    # in an environment of its own
 python tools/simulate_jets.py
 """
 

@@ -59,7 +59,7 @@ def _from_hub(name: str) -> DatasetDict:
 def _from_cache(name: str, hub_error: Exception) -> DatasetDict:
     try:
         return _load_offline(name)
-    except ConnectionError:
+    except (OSError, ValueError):  # nothing in the cache, or only part of a download
         raise DataUnavailable(
             f"{name} is not on this machine, and the Hugging Face Hub could not supply it "
             f"({hub_error}). Go online, name a copy with folder=..., "
