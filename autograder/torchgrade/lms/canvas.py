@@ -8,7 +8,7 @@ from torchgrade.lms.table import Row, Table, heading_key, read_points
 from torchgrade.lms.worksheet import Worksheet
 
 HEADINGS = {"student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "section"}
-ASSIGNMENT = re.compile(r"(?P<title>.*?) ?[(（]\d+[)）]")
+ASSIGNMENT = re.compile(r"(?P<title>.*) \(\d+\)")
 TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")  # may end in `(2026)`
 
 

@@ -59,17 +59,20 @@ def measure(root: Path) -> Needs:
                 time.sleep(SAMPLE_SECONDS)
         if process.returncode:
             log.seek(0)
-            raise UserError(f"The autograder failed its trial run. {log.read()[-2000:].strip()}")
+            cause = log.read().replace(f"{root}/source/course/", "")[-2000:].strip()
+            raise UserError(f"The autograder failed its trial run. {cause}")
     return Needs(peak / MEGABYTE, sum(seconds.values()))
 
 
 def _sample(parent: psutil.Process) -> tuple[int, dict[int, float]]:
     """The memory of the whole tree, with shared pages counted once, and each process's time."""
-    memory, seconds = 0, {}
+    sizes, seconds = [], {}
     with suppress(psutil.Error):
         for process in (parent, *parent.children(recursive=True)):
             with suppress(psutil.Error):
                 seconds[process.pid] = sum(process.cpu_times()[:2])
-                info = process.memory_full_info()
-                memory += getattr(info, "pss", info.uss)
-    return memory, seconds
+                sizes.append(process.memory_full_info())
+    # PSS alone reads low while other programs on this machine have torch loaded.
+    shared = max((size.rss - size.uss for size in sizes), default=0)
+    proportional = sum(getattr(size, "pss", 0) for size in sizes)
+    return max(proportional, shared + sum(size.uss for size in sizes)), seconds
