@@ -11,7 +11,6 @@ from torchgrade.record.late import days_late
 if TYPE_CHECKING:
     from torchgrade.pipeline import Outcome
 
-STATUS_WORDS = {"unmarked": "to mark"}
 LONGEST_REMARK = 100
 MOST_NAMED = 3
 
@@ -20,7 +19,8 @@ def class_table(outcomes: Sequence["Outcome"]) -> str:
     rows = [("student", "status", "score", "late", "points lost in"), *map(_row, outcomes)]
     statuses = Counter(row[1] for row in rows[1:])
     counts = ", ".join(f"{count} {status}" for status, count in sorted(statuses.items()))
-    return f"{_aligned(rows)}\n\n{counted(len(outcomes), 'submission')}: {counts}."
+    advice = " Mark the written answers in Formgrader." * ("unmarked" in statuses)
+    return f"{_aligned(rows)}\n\n{counted(len(outcomes), 'submission')}: {counts}.{advice}"
 
 
 def moved_marks(outcomes: Sequence["Outcome"]) -> str:
@@ -38,17 +38,22 @@ def moved_marks(outcomes: Sequence["Outcome"]) -> str:
 
 def _row(outcome: "Outcome") -> tuple[str, ...]:
     standing = outcome.standing
-    status = STATUS_WORDS.get(standing.status, standing.status)
     if standing.total is None:
         cause = shorten(" ".join(outcome.notes), LONGEST_REMARK, placeholder=" ...")
-        return standing.student, status, "-", "", cause
+        return standing.student, standing.status, "-", "", cause
     marked = {name: mark for name, mark in standing.marks.items() if mark.score is not None}
     score = f"{points(standing.total)} / {points(sum(m.max_score for m in marked.values()))}"
     late = counted(days_late(standing.seconds_late), "day") if standing.seconds_late else ""
     penalty = f" (-{points(standing.penalty)})" if standing.penalty else ""
     lost = [name for name, mark in marked.items() if (mark.score or 0) < mark.max_score]
     rest = f" and {len(lost) - MOST_NAMED} more" if len(lost) > MOST_NAMED else ""
-    return standing.student, status, score, late + penalty, ", ".join(lost[:MOST_NAMED]) + rest
+    return (
+        standing.student,
+        standing.status,
+        score,
+        late + penalty,
+        ", ".join(lost[:MOST_NAMED]) + rest,
+    )
 
 
 def _kept(outcome: "Outcome", name: str) -> str:
