@@ -2,6 +2,8 @@ import torch
 
 from torchgrade.grader import assert_close, is_close, likely, on_cpu, side_promise, weight
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 
@@ -47,6 +49,7 @@ def test_sums_gradients(answer):
 
 
 @weight(2)
+@builds_on(test_sums_gradients)
 def test_starts_afresh(answer):
     """Discards an old gradient"""
     weights, batches, (part,) = problem(4)

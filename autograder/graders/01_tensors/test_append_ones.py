@@ -10,6 +10,8 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
+
 
 def stand_in(x):
     return F.pad(x, (0, 1), value=1)
@@ -47,6 +49,7 @@ def test_keeps_dtype(answer):
 
 @side_promise
 @weight(2)
+@builds_on(test_last_column)
 def test_keeps_device(answer):
     """Works on the device of `x`"""
     cause = "Part of the work is done on the CPU, or on a fixed device, and not where `x` is."

@@ -15,6 +15,8 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
+
 pytestmark = [on_cpu, forbid("cross_entropy")]
 
 
@@ -53,6 +55,7 @@ def test_formula(answer):
 
 
 @weight(2)
+@builds_on(test_formula)
 def test_certain_predictions(answer):
     """Stays finite at probabilities of exactly 0 and 1"""
     pairs = [(0.0, 0.0), (1.0, 1.0), (0.0, 1.0), (1.0, 0.0)]
@@ -66,6 +69,7 @@ def test_certain_predictions(answer):
 
 
 @weight(2)
+@builds_on(test_formula)
 def test_gradient(answer):
     """Can be differentiated with respect to `probs`"""
     probs, targets = problem(5)

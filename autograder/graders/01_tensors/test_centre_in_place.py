@@ -3,6 +3,8 @@ import torch
 
 from torchgrade.grader import assert_close, likely, on_cpu, weight
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 
@@ -35,6 +37,7 @@ def test_centres_columns(answer):
         )
 
 
+@builds_on(test_centres_columns)
 def test_writes_through_a_view(answer):
     """Changes the tensor that a view belongs to"""
     whole, part = torch.randn(7, 6) + 2, np.s_[1:6, ::2]

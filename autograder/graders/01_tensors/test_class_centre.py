@@ -9,6 +9,8 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 
@@ -40,6 +42,7 @@ def test_mean_of_class(answer):
         )
 
 
+@builds_on(test_mean_of_class)
 def test_axes_of_size_one(answer):
     """Handles a class of one point, and a single column"""
     cause = "An axis of size 1 may have been squeezed away, or labels taken to be 0, 1, 2, ..."

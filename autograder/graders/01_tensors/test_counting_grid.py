@@ -2,6 +2,8 @@ import torch
 
 from torchgrade.grader import assert_close, assert_tensor, on_cpu, side_promise, weight
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 
@@ -16,6 +18,7 @@ def test_counts_along_rows(answer):
     for shape in (rows, cols), (cols, 1), (1, rows):
         count = torch.arange(shape[0] * shape[1], dtype=torch.float64)
         got = answer(*shape)
+        assert_tensor(got, "Lists and NumPy arrays are not tensors.")
         assert_tensor(got, "The sizes may be swapped, or an axis is missing.", shape=shape)
         assert_close(
             got.double(),
@@ -29,6 +32,7 @@ def test_counts_along_rows(answer):
 
 
 @side_promise
+@builds_on(test_counts_along_rows)
 def test_dtype(answer):
     """Is `float32`"""
     cause = "Whole numbers give `int64` by default, and NumPy's floats give `float64`."

@@ -2,6 +2,8 @@ import torch
 
 from torchgrade.grader import assert_close, is_close, likely, on_cpu, side_promise, weight
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 NOT_A_LEAF = "Only a leaf gets a `.grad`, and a copy that is still tied to `x` is not one."
@@ -44,6 +46,7 @@ def test_gradient(answer):
         )
 
 
+@builds_on(test_gradient)
 def test_old_gradient(answer):
     """Ignores a gradient that `x` has already"""
     x, old = torch.randn(2, 5)

@@ -3,6 +3,7 @@ import torch.nn.functional as F
 
 from torchgrade.grader import assert_close, is_close, likely, on_cpu, side_promise, weight
 
+from ..blame import builds_on
 from .network import NAMES, probabilities, random_params
 
 pytestmark = on_cpu
@@ -46,6 +47,7 @@ def test_forward_pass(answer):
     )
 
 
+@builds_on(test_forward_pass)
 def test_one_point(answer):
     """Gives shape `(1,)` for a single point"""
     params, x = random_params(1, 4), torch.randn(1, 1)
@@ -53,6 +55,7 @@ def test_one_point(answer):
     assert_close(answer.probe(run, params, x)["result"], probabilities(params, x), cause)
 
 
+@builds_on(test_forward_pass)
 def test_gradients(answer):
     """Lets gradients reach all four parameters"""
     params, x = random_params(2, 4), torch.randn(6, 2)

@@ -10,6 +10,7 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
 from .loops import assert_no_loop
 
 pytestmark = [on_cpu, forbid("cdist", "pairwise_distance")]
@@ -42,6 +43,7 @@ def test_every_pair(answer):
     )
 
 
+@builds_on(test_every_pair)
 def test_special_sizes(answer):
     """Handles sizes that are equal, or 1"""
     cause = "An axis of size 1 may have been squeezed away, or equal sizes treated differently."

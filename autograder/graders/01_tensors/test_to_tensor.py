@@ -3,6 +3,8 @@ import torch
 
 from torchgrade.grader import assert_close, assert_tensor, on_cpu, side_promise, weight
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 
@@ -34,6 +36,7 @@ def test_floats(answer):
     assert_converts(answer, arrays, "The result is no tensor, or kept NumPy's precision.")
 
 
+@builds_on(test_floats)
 def test_integers_and_booleans(answer):
     """Turns integer and boolean arrays into `float32` tensors too"""
     counts = np.random.randint(0, 255, (2, 3))

@@ -9,6 +9,7 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
 from .loops import assert_no_loop
 
 pytestmark = on_cpu
@@ -42,6 +43,7 @@ def test_square_matrices(answer):
 
 
 @weight(2)
+@builds_on(test_square_matrices)
 def test_any_sizes(answer):
     """Handles matrices that are not square, and sizes of 1"""
     cause = "The code may assume square matrices, or squeeze away an axis of size 1."

@@ -9,6 +9,8 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 
@@ -37,6 +39,7 @@ def test_colour_images(answer):
 
 
 @weight(2)
+@builds_on(test_colour_images)
 def test_other_sizes(answer):
     """Handles other numbers of channels and images"""
     cause = "The number of channels may be fixed, or an axis of size 1 squeezed away."

@@ -2,6 +2,8 @@ import torch
 
 from torchgrade.grader import assert_close, is_close, on_cpu, side_promise, weight
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 
@@ -60,6 +62,7 @@ def test_training_targets(answer):
 
 
 @weight(3)
+@builds_on(test_training_targets)
 def test_other_targets(answer):
     """Scales other targets by the training statistics"""
     train_y, inputs = targets(), [3 * targets()[:5] + 4000, targets()[:1]]

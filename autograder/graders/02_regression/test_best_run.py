@@ -5,6 +5,8 @@ import torch
 
 from torchgrade.grader import fail, on_cpu, side_promise, weight
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 # The winner is "mild", which no other measure favours: not its name, length, start or lowest loss.
@@ -39,6 +41,7 @@ def test_lowest_last_loss(answer):
 
 
 @weight(2)
+@builds_on(test_lowest_last_loss)
 def test_diverged_runs(answer):
     """Never picks a run that ends in `nan` or `inf`"""
     runs = {"a": [0.1, math.nan], "b": [0.2, math.inf], "c": [math.inf, 4.0], "d": [9.0, 5.0]}

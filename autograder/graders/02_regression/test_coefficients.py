@@ -11,6 +11,7 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
 from .descent import flat_weights
 
 pytestmark = on_cpu
@@ -66,6 +67,7 @@ def test_any_linear_model(answer):
     assert_reads(answer, 5, "Each slope is the change in the output when one input rises by 1.")
 
 
+@builds_on(test_any_linear_model)
 def test_one_feature(answer):
     """Gives shape `(1,)` for a single column"""
     assert_reads(answer, 1, "Check the slope, and that its one axis is not squeezed away.")

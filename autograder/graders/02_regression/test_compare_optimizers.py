@@ -5,6 +5,7 @@ import torch
 
 from torchgrade.grader import assert_close, is_close, on_cpu, once, side_promise, weight
 
+from ..blame import builds_on
 from .descent import descend, flat_weights, lopsided_loss, loss_list, small_problem
 
 pytestmark = on_cpu
@@ -73,6 +74,7 @@ def test_same_start(answer):
 
 
 @weight(4)
+@builds_on(test_same_start)
 def test_each_recipe(answer):
     """Trains each run with its own recipe"""
     for name, losses in histories(answer).items():

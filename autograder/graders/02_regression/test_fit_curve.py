@@ -70,8 +70,11 @@ def assert_beats_line(answer, share):
     seen = f"The validation error is {ratio:.3g} times the best line's."
     if not math.isfinite(ratio):
         fail(seen, "Training diverged. Is the rate too high, or are the targets still huge?")
-    if got.abs().max() < 1000:
-        fail(seen, "The predictions are nowhere near the units of `y`.")
+    if abs(got.mean() - valid_y.mean()) > 3 * valid_y.std():
+        fail(
+            seen,
+            "The predictions are nowhere near the units of `y`. Is the scaling missing, or not undone?",
+        )
     fail(seen, "It needs more steps, another optimizer or rate, or targets on a better scale.")
 
 
@@ -83,8 +86,8 @@ def test_beats_the_line(answer):
 
 @weight(4)
 def test_follows_the_curve(answer):
-    """Has at most a tenth of the error of the best line"""
-    assert_beats_line(answer, 0.1)
+    """Has at most 15% of the error of the best line"""
+    assert_beats_line(answer, 0.15)
 
 
 @side_promise

@@ -5,6 +5,7 @@ from torch.utils.data import TensorDataset
 
 from torchgrade.grader import assert_close, assert_tensor, fail, on_cpu, weight
 
+from ..blame import builds_on
 from ..distributions import distance_from_normal, distance_from_uniform
 
 pytestmark = on_cpu
@@ -61,6 +62,7 @@ def test_exact_line(answer):
 
 
 @weight(2)
+@builds_on(test_exact_line)
 def test_inputs(answer):
     """Spreads `x` uniformly between -1 and 1"""
     x, _ = large_sample(answer)
@@ -72,6 +74,7 @@ def test_inputs(answer):
 
 
 @weight(3)
+@builds_on(test_exact_line)
 def test_noise(answer):
     """Adds independent normal noise of the given size"""
     x, y = large_sample(answer)

@@ -13,6 +13,8 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
+
 pytestmark = [on_cpu, forbid("mse_loss")]
 
 
@@ -57,6 +59,7 @@ def test_columns_and_vectors(answer):
         assert_mean_square(answer, shape, "Compare your code with the formula. Do shapes change?")
 
 
+@builds_on(test_columns_and_vectors)
 def test_more_axes(answer):
     """Averages over every axis"""
     assert_mean_square(answer, (2, 5, 3), "Every element should count once, whatever the shape.")
@@ -76,6 +79,7 @@ def test_refuses_other_shapes(answer):
             )
 
 
+@builds_on(test_columns_and_vectors)
 def test_gradient(answer):
     """Can be differentiated with respect to `predictions`"""
     predictions, targets = torch.randn(2, 5, 1)

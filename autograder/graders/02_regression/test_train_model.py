@@ -5,6 +5,7 @@ import torch.nn.functional as F
 
 from torchgrade.grader import assert_close, is_close, likely, on_cpu, once, side_promise, weight
 
+from ..blame import builds_on
 from .descent import descend, flat_weights, lopsided_loss, loss_list, small_problem
 
 pytestmark = on_cpu
@@ -73,6 +74,7 @@ def test_final_weights(answer):
 
 
 @weight(3)
+@builds_on(test_final_weights)
 def test_losses(answer):
     """Returns the loss before each step, as a float"""
     losses, _ = expected()
@@ -85,6 +87,7 @@ def test_losses(answer):
     )
 
 
+@builds_on(test_final_weights, test_losses)
 def test_second_call(answer):
     """Starts a new list at each call, even for a single step"""
     losses = answer.probe(train_twice, *problem(), RECIPE)
