@@ -73,7 +73,7 @@ def assert_stepped(weights, problem, batches, loss_fn, lr, momentum=0.0, epoch_s
         after(),
         "Each batch should give one step of the optimizer that was passed in, with the state it "
         "has built up, on the gradient of the given loss for that batch alone.",
-        what="The model's weights",
+        what="the model's weights",
         lookalikes={
             "The weights never moved: either no step is taken, or the gradients are cleared "
             "before it can use them.": problem.weights.double(),
@@ -121,12 +121,12 @@ def assert_sample_mean(got, means, sizes, what, *, dataset_size=None, slack=0.0,
     assert_close(got, total / count, cause, what=what, lookalikes=lookalikes, atol=1e-5 + slack)
 
 
-def assert_loss(got, problem, weights, batches, loss_fn, what="The loss", **options):
+def assert_loss(got, problem, weights, batches, loss_fn, what="the loss", **options):
     means = [loss_on(problem, weights, rows, loss_fn) for rows in batches]
     assert_sample_mean(got, means, [len(rows) for rows in batches], what, **options)
 
 
-def assert_accuracy(got, problem, weights, batches, what="The accuracy", **options):
+def assert_accuracy(got, problem, weights, batches, what="the accuracy", **options):
     means = [accuracy_on(problem, weights, rows) for rows in batches]
     scores = linear(weights, problem.x[[row for rows in batches for row in rows]])
     first, second = scores.topk(2).values.T

@@ -24,6 +24,8 @@ def run_with_random_weights(classifier_class, x, device):
     with torch.no_grad():
         for parameter in parameters:
             parameter.normal_(std=0.04 if parameter.numel() == 300 else 0.5)
+            if parameter.numel() == 1:
+                parameter.fill_(-2)  # some scores must be negative for a stray ReLU to show
     output = model(x)
     if output.requires_grad:
         output.sum().backward()
@@ -78,7 +80,7 @@ def test_probabilities(answer, device):
         got,
         nearest(torch.relu, torch.sigmoid),
         "Compare `forward` with the diagram, layer by layer.",
-        what="The output",
+        what="the output",
         lookalikes={
             "These are raw scores, not probabilities.": lambda: nearest(torch.relu, torch.clone),
             "With no activation between them, two linear layers act as one.": lambda: nearest(
@@ -94,6 +96,6 @@ def test_probabilities(answer, device):
 def test_shape(answer, device):
     """Gives one probability a sample, in a batch of one too"""
     cause = "The output should have the labels' shape, with no axis left over."
-    assert_tensor(run(answer, device)["output"], cause, shape=(7,), what="The output")
+    assert_tensor(run(answer, device)["output"], cause, shape=(7,), what="the output")
     cause = "The batch axis is lost when it has length 1."
-    assert_tensor(answer.probe(run_one_sample, device), cause, shape=(1,), what="The output")
+    assert_tensor(answer.probe(run_one_sample, device), cause, shape=(1,), what="the output")

@@ -107,7 +107,8 @@ def test_unusual_losses(answer):
         ([NAN, 0.5, 0.4, 0.6, 0.7], 2, 0.0, "A first loss of NaN should not become the best."),
         ([NAN, NAN], 2, 0.0, "NaN should count as a miss, even as the first loss."),
         ([1e30, 1e29, 1e30], 1, 0.0, first),
-        ([0.0, 1.0, -1.0, -2.0, -1.5, -1.0], 2, 0.0, "A loss may be zero or negative."),
+        ([0.0, 1.0, 0.5], 2, 0.0, "A loss may be zero or negative."),
+        ([-1.0, -2.0, -1.5, -1.0], 2, 0.0, "A loss may be zero or negative."),
     )
 
 

@@ -61,7 +61,7 @@ def test_three_bugs(answer, device):
     )
     hits, stale = 7, stale_hits(toy)
     also = {"The two accuracies are the other way round.": hits / len(TEST)}
-    assert_accuracy(train, toy, toy.weights, in_batches(TRAIN, 4), "The first result", also=also)
+    assert_accuracy(train, toy, toy.weights, in_batches(TRAIN, 4), "the first result", also=also)
     miscounted = "The count that it is divided by includes training samples."
     also = {
         STALE: stale / len(TEST),
@@ -69,7 +69,7 @@ def test_three_bugs(answer, device):
         f"{STALE} {miscounted}": stale / len(TRAIN + TEST),
         "It is divided by the number of training samples.": hits / len(TRAIN),
     }
-    assert_accuracy(test, toy, toy.weights, [TEST], "The test accuracy", also=also)
+    assert_accuracy(test, toy, toy.weights, [TEST], "the test accuracy", also=also)
 
 
 @weight(2)
@@ -82,9 +82,9 @@ def test_any_loaders(answer, device):
         run = answer.probe(compare, problem(), device, train_options, test_options)
     toy, (train, test) = problem(), pair_of(run["result"], NAMES)
     batches = in_batches(train_rows, 3)
-    assert_accuracy(train, toy, toy.weights, batches, "The first result", dataset_size=len(TRAIN))
+    assert_accuracy(train, toy, toy.weights, batches, "the first result", dataset_size=len(TRAIN))
     batches = in_batches([TEST[row] for row in test_rows], 7)
-    assert_accuracy(test, toy, toy.weights, batches, "The test accuracy", dataset_size=len(TEST))
+    assert_accuracy(test, toy, toy.weights, batches, "the test accuracy", dataset_size=len(TEST))
 
 
 @side_promise
@@ -92,7 +92,7 @@ def test_keeps_what_was_right(answer, device):
     """Still gives plain numbers, in eval mode, with gradients off, on the model's device"""
     run = even_run(answer, device)
     for accuracy in pair_of(run["result"], NAMES):
-        assert_plain(accuracy, "An accuracy")
+        assert_plain(accuracy, "an accuracy")
     assert_eval_mode(run["passes"])
     assert_no_graph(run["passes"])
     assert_no_device_fault(answer.probe(compare_elsewhere))

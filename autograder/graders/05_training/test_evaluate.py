@@ -53,7 +53,9 @@ def measure_elsewhere(evaluate):
 
 
 def even_run(answer, device):
-    return answer.shared(measure_even_batches, problem(), device)
+    cause = "The model and the batches do not fit. Is one of them a global from a demo cell?"
+    with likely(cause, when="cannot be multiplied"):
+        return answer.shared(measure_even_batches, problem(), device)
 
 
 def assert_means(run, batches, loss_fn=F.cross_entropy, **options):
@@ -109,8 +111,8 @@ def test_given_loss(answer, device):
 def test_plain_numbers(answer, device):
     """Returns plain numbers"""
     loss, accuracy = pair_of(even_run(answer, device)["result"], "`(loss, accuracy)`")
-    assert_plain(loss, "The loss")
-    assert_plain(accuracy, "The accuracy")
+    assert_plain(loss, "the loss")
+    assert_plain(accuracy, "the accuracy")
 
 
 @weight(2)

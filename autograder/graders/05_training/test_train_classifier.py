@@ -2,7 +2,7 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from torchgrade.grader import fail, once, record_margin, seconds
+from torchgrade.grader import fail, once, record_margin, seconds, side_promise, weight
 
 # Three times what the statement allows, for a grading machine slower than the learner's.
 pytestmark = seconds(15)
@@ -22,21 +22,31 @@ class Network(nn.Module):
     def __init__(self):
         super().__init__()
         self.hidden, self.output = nn.Linear(5, 300), nn.Linear(300, 1)
+        self.first_backward = []
 
     def forward(self, x):
-        return self.output(self.hidden(x).relu()).sigmoid().view(-1)
+        p = self.output(self.hidden(x).relu()).sigmoid().view(-1)
+        if p.requires_grad and not self.first_backward:
+            p.register_hook(lambda gradient: self.first_backward.extend([p.detach(), gradient]))
+        return p
 
 
 def train(train_classifier, x, y, device):
     model = Network().to(device)
     train_classifier(model, x.to(device), y.to(device))
-    return [one.detach() for one in model.parameters()]
+    parameters = [one.detach() for one in model.parameters()]
+    return {"parameters": parameters, "first_backward": model.first_backward[:2]}
+
+
+def training(answer, device):
+    x, y = points()
+    # Clones, since a slice would take the held-out rows to the sandbox in its storage.
+    return answer.shared(train, x[:TRAINING].clone(), y[:TRAINING].clone(), device)
 
 
 def assert_reaches(threshold, answer, device):
     x, y = points()
-    # Clones, since a slice would take the held-out rows to the sandbox in its storage.
-    trained = answer.shared(train, x[:TRAINING].clone(), y[:TRAINING].clone(), device)
+    trained = training(answer, device)["parameters"]
     if [tuple(one.shape) for one in trained] != [(300, 5), (300,), (1, 300), (1,)]:
         fail("The model's layers were replaced.", "Train the network that is passed in.")
     w1, b1, w2, b2 = (one.float() for one in trained)
@@ -52,11 +62,26 @@ def assert_reaches(threshold, answer, device):
         )
 
 
+@weight(2)
 def test_beats_a_line(answer, device):
     """Reaches an accuracy of 0.8 on new points"""
     assert_reaches(0.8, answer, device)
 
 
+@weight(2)
 def test_learns_the_rule(answer, device):
     """Reaches an accuracy of 0.9 on new points"""
     assert_reaches(0.9, answer, device)
+
+
+@side_promise
+def test_loss(answer, device):
+    """Trains on the binary cross-entropy of the model's probabilities"""
+    if seen := training(answer, device)["first_backward"]:
+        p, gradient = seen
+        # The gradient of BCE is -c/p where the label is 1 and c/(1 - p) where it is 0, for one c.
+        scales = gradient.abs() * torch.where(gradient < 0, p, 1 - p)
+        assert scales.max() <= 1.01 * scales.min(), (
+            "The gradient is not that of binary cross-entropy on probabilities. "
+            "A loss that takes logits would apply the sigmoid a second time."
+        )

@@ -75,13 +75,13 @@ def test_returned_loss(answer, device):
     run = steps(answer, device)
     before = [problem().weights, *run["weights"][:-1]]
     for got, rows, old, new in zip(run["losses"], BATCHES, before, run["weights"], strict=True):
-        assert_plain(got, "The returned loss")
+        assert_plain(got, "the returned loss")
         want = loss_on(problem(), old, rows, unusual_loss)
         assert_close(
             got,
             want,
             "It should be what `loss_fn` gave for this batch.",
-            what="The returned loss",
+            what="the returned loss",
             lookalikes={
                 "This is the loss after the step.": loss_on(problem(), new, rows, unusual_loss),
                 "The loss was multiplied by the batch size.": want * len(rows),

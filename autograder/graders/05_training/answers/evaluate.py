@@ -7,6 +7,8 @@ from tqdm.auto import tqdm
 
 from torchgrade.grader import right, wrong
 
+DEMO_LOADER = [(torch.zeros(4, 20), torch.zeros(4, dtype=torch.int64))]
+
 
 def batches_for(model, loader):
     device = next(model.parameters()).device
@@ -140,9 +142,9 @@ def returns_tensors(model, loader, loss_fn):
     return tuple(torch.tensor(per_sample(*careful_tally(model, loader, loss_fn))))
 
 
-@wrong("even_batches", says="valid_loader")
+@wrong("even_batches", says="a global")
 def global_loader(model, loader, loss_fn):
-    return per_sample(*careful_tally(model, valid_loader, loss_fn))
+    return per_sample(*careful_tally(model, DEMO_LOADER, loss_fn))
 
 
 @wrong("device", says="inputs were not moved")

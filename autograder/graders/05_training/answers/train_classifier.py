@@ -7,10 +7,10 @@ from torch.utils.data import DataLoader, TensorDataset
 from torchgrade.grader import right, wrong
 
 
-def descend(model, x, y, optimizer, steps):
+def descend(model, x, y, optimizer, steps, loss_fn=F.binary_cross_entropy):
     for _ in range(steps):
         optimizer.zero_grad()
-        F.binary_cross_entropy(model(x), y).backward()
+        loss_fn(model(x), y).backward()
         optimizer.step()
 
 
@@ -38,7 +38,24 @@ def constant(model, x, y):
 
 @wrong("learns_the_rule", says="too small")
 def timid_steps(model, x, y):
-    descend(model, x, y, torch.optim.Adam(model.parameters(), lr=0.001), 30)
+    descend(model, x, y, torch.optim.Adam(model.parameters(), lr=0.001), 35)
+
+
+@wrong("loss", says="second time")
+def sigmoid_twice(model, x, y):
+    optimizer = torch.optim.Adam(model.parameters(), lr=0.02)
+    descend(model, x, y, optimizer, 25, F.binary_cross_entropy_with_logits)
+
+
+@wrong("loss", says="not that of binary cross-entropy")
+def squared_error(model, x, y):
+    descend(model, x, y, torch.optim.Adam(model.parameters(), lr=0.02), 25, F.mse_loss)
+
+
+@right
+def summed_loss_by_hand(model, x, y):
+    by_hand = lambda p, y: -(y * (p + 1e-7).log() + (1 - y) * (1 - p + 1e-7).log()).sum()
+    descend(model, x, y, torch.optim.Adam(model.parameters(), lr=0.02), 30, by_hand)
 
 
 @right

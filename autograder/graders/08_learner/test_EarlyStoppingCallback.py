@@ -1,0 +1,162 @@
+from torchgrade.grader import AnswerError, fail, likely, once, side_promise, weight
+
+from ..stopping import NAN, Stamped, assert_restored, follow_rule, random_script
+from .pretend import pretend_fit, pretend_learner, tell
+
+UNTRAINED = 99
+
+
+def fit_on(callback, learn, key, values):
+    """Epoch n stamps the model with n. Entries other than `key` improve in neither direction."""
+    learn.model.stamp(UNTRAINED)
+    epochs, undisturbed, latest = 0, True, UNTRAINED
+    for epoch in pretend_fit(callback, learn, len(values)):
+        undisturbed &= learn.model.weight.item() == latest
+        epochs = latest = epoch + 1
+        learn.model.stamp(latest)
+        learn.results = {"train_loss": 1.0, "valid_loss": 1.0, "score": 1.0, key: values[epoch]}
+    stop = {"epochs": epochs, "stopped": bool(learn.should_stop)}
+    return {**stop, "state": learn.model.read(), "undisturbed": undisturbed}
+
+
+def fit_each(callback_class, scripts, device):
+    """Each script is a new callback's options, then the values of each of its fits."""
+    learn, runs = pretend_learner(Stamped().to(device)), []
+    for options, *fits in scripts:
+        callback, key = callback_class(**options), options.get("monitor", "valid_loss")
+        runs += [fit_on(callback, learn, key, values) for values in fits]
+    return runs
+
+
+def keeps_anothers_stop(callback_class):
+    callback, learn, kept = callback_class(patience=5), pretend_learner(Stamped(), epochs=2), []
+    tell(callback, learn, "before_fit")
+    for learn.epoch, loss in enumerate([1.0, 2.0]):
+        learn.results, learn.should_stop = {"valid_loss": loss}, True
+        tell(callback, learn, "after_epoch")
+        kept.append(bool(learn.should_stop))
+    return all(kept)
+
+
+def construct(callback_class, mode):
+    callback_class(mode=mode)
+
+
+@once
+def random_scripts():
+    return [random_script() for _ in range(5)]
+
+
+def outcome_due(options, values):
+    """The number of epochs run, whether they end in a stop, and the best of them."""
+    losses = [-value for value in values] if options.get("mode") == "max" else values
+    rule = options.get("patience", 3), options.get("min_delta", 0.0)
+    verdicts = follow_rule(losses, *rule)[0]
+    epochs = verdicts.index(True) + 1 if any(verdicts) else len(values)
+    return epochs, any(verdicts), follow_rule(losses[:epochs], *rule)[1]
+
+
+def assert_stop(run, options, values, cause):
+    epochs, stopped, _ = outcome_due(options, values)
+    if (run["epochs"], run["stopped"]) != (epochs, stopped):
+        seen = f"stopped after epoch {run['epochs']}" if run["stopped"] else "never stopped"
+        fail(f"With {options or 'the defaults'} and the values {values}, it {seen}.", cause)
+
+
+def assert_stops(answer, device, *cases):
+    """Each case is (options, values, the likely cause if it goes wrong)."""
+    runs = answer.probe(fit_each, [case[:2] for case in cases], device)
+    for run, case in zip(runs, cases, strict=True):
+        assert_stop(run, *case)
+
+
+@weight(3)
+def test_patience(answer, device):
+    """Stops after `patience` misses in a row"""
+    off = "The number of misses that it waits for is off."
+    assert_stops(
+        answer,
+        device,
+        ({}, [1e30, 0.4, 0.6, 0.7, 0.8, 0.9], off),
+        ({"patience": 1}, [1e30, 1e29, -1.0, -1.0 - 1e-9, 0.0], "Any fall is progress here."),
+        ({"patience": 2}, [0.5, 0.6, 0.4, 0.7, 0.8, 0.9], "A new best should restart the count."),
+        ({}, [0.0, 0.9, 0.8, 0.7, 0.6], "Values are compared with the last one, not the best."),
+    )
+
+
+@weight(2)
+def test_progress(answer, device):
+    """Ties, NaN and gains of no more than `min_delta` are misses"""
+    delta = {"patience": 2, "min_delta": 0.25}
+    assert_stops(
+        answer,
+        device,
+        ({"patience": 2}, [0.5, 0.5, 0.5, 0.5], "A tie is counted as progress."),
+        ({"patience": 2}, [NAN, 0.5, 0.4, NAN, NAN, 0.1], "NaN should be a miss, first or later."),
+        (delta, [4.0, 3.5, 3.25, 3.625, 0.0], "The gain must be more than `min_delta`."),
+        (delta, [4.0, 3.8125, 3.625, 3.5, 0.0], "Only an epoch that beats the best becomes it."),
+    )
+
+
+@weight(3)
+def test_monitor_and_mode(answer, device):
+    """Watches the named result, in either direction"""
+    rising = {"monitor": "score", "mode": "max", "patience": 2}
+    upside_down = "With `mode='max'`, every comparison should be the mirror image of `'min'`."
+    assert_stops(
+        answer,
+        device,
+        ({"monitor": "score", "patience": 1}, [3.0, 2.0, 1.0, 2.0], "Is `monitor` ignored?"),
+        (rising, [-3.0, -2.0, 0.5, 0.5, NAN, 0.9], upside_down),
+        ({**rising, "min_delta": 0.25}, [1.0, 1.5, 1.75, 1.375, 9.0], upside_down),
+        *[
+            ({**rising, "patience": n, "min_delta": delta}, [-x for x in losses], upside_down)
+            for losses, n, delta in random_scripts()
+        ],
+    )
+
+
+@weight(4)
+def test_restores(answer, device):
+    """Loads the best state when the fit ends, early or not, and not before"""
+    cases = [
+        ({"patience": 2}, [0.9, 0.5, 0.7, 0.6, 0.8]),
+        ({"patience": 9, "min_delta": 0.25, "mode": "max"}, [1.0, 0.0, 2.0, 2.125, NAN]),
+    ]
+    for run, case in zip(answer.probe(fit_each, cases, device), cases, strict=True):
+        assert run["undisturbed"], "The model was changed while the fit was still going on."
+        assert_restored(run["state"], outcome_due(*case)[2], run["epochs"])
+    with likely("If every value is NaN, there is no best state to load."):
+        (run,) = answer.probe(fit_each, [({"patience": 2}, [NAN, NAN])], device)
+    assert set(run["state"].values()) == {2}, "No epoch was best, yet the model was changed."
+
+
+@weight(2)
+def test_second_fit(answer, device):
+    """Starts each fit with no best and no misses"""
+    options, fits = {"patience": 2}, [[0.1, 0.5, 0.5], [NAN, 0.9, 0.8, 0.85], [NAN]]
+    runs = answer.probe(fit_each, [(options, *fits)], device)
+    assert_stop(runs[0], options, fits[0], "The number of misses that it waits for is off.")
+    for run, values in zip(runs[1:], fits[1:], strict=True):
+        assert_stop(run, options, values, "It remembers the fit before.")
+    assert runs[2]["state"]["weight"] == 1, "It loaded a state that it kept from the fit before."
+
+
+@side_promise
+def test_never_clears_the_flag(answer):
+    """Leaves another callback's request to stop in force"""
+    assert answer.probe(keeps_anothers_stop), (
+        "Another callback had set `should_stop`, and this one cleared it."
+    )
+
+
+@side_promise
+def test_unknown_mode(answer):
+    """Refuses an unknown `mode`"""
+    for mode in ("maximum", "m"):
+        try:
+            answer.probe(construct, mode)
+        except AnswerError as error:
+            assert error.kind == "ValueError", "An unknown `mode` should raise `ValueError`."
+        else:
+            fail(f"mode={mode!r} was accepted.", "A mistyped mode would watch the wrong way.")
