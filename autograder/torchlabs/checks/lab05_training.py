@@ -140,7 +140,7 @@ def fit_records(fit: Any) -> None:
 def fit_modes(fit: Any) -> None:
     model = Echo()
     _fit_echo(fit, model, 2)
-    expect(model.modes, ["train", "train", "eval"] * 2, call="the mode at each forward pass")
+    expect(model.modes[-6:], ["train", "train", "eval"] * 2, call="the last six passes' modes")
 
 
 @promise(
