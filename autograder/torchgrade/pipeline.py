@@ -20,7 +20,7 @@ from torchgrade.record.book import Book, open_book
 from torchgrade.record.database import course_id
 from torchgrade.record.entering import Entry, enter
 from torchgrade.record.folders import write_autograded, write_feedback
-from torchgrade.record.standing import Judgement, Standing
+from torchgrade.record.standing import Judgement, Standing, to_review
 from torchgrade.record.submitted import Submission, students_who_submitted
 from torchgrade.record.times import course_zone
 from torchgrade.record.written import find_written
@@ -37,6 +37,7 @@ Chosen = Callable[[str], bool]
 class Outcome:
     standing: Standing
     notes: tuple[str, ...]
+    to_review: list[str]  # exercises with a check that could not judge the answer
     is_regrade: bool
     moved: dict[str, tuple[float | None, float | None]]  # autograded marks, before and after
 
@@ -140,7 +141,9 @@ def _enter(book: Book, assignment: Assignment, entry: Entry) -> Outcome:
     enter(book, assignment, entry, earlier)
     standing = _write_page(book, entry.submission, entry.judgement)
     moved = _moved(book.lab, earlier.result, result) if earlier else {}
-    return Outcome(standing, result.notes, earlier is not None, moved)
+    return Outcome(
+        standing, result.notes, list(to_review(standing, result)), earlier is not None, moved
+    )
 
 
 def _cells(book: Book, submission: Submission) -> Sequence[Cell]:

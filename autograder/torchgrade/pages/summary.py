@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from torchgrade.record.standing import Judgement, Mark, Standing
+from torchgrade.record.standing import Judgement, Mark, Standing, to_review
 from torchgrade.results import ExerciseResult
 
 
@@ -79,10 +79,8 @@ def _concerns(standing: Standing, judgement: Judgement | None) -> Iterator[Conce
         return
     if standing.status in ("unreadable", "error"):
         yield Concern(standing, standing.status, " ".join(judgement.result.notes))
-    for exercise in judgement.result.exercises:
-        doubtful = [check for check in exercise.checks if check.needs_review]
-        if doubtful and standing.marks[exercise.id].manual is None:
-            yield Concern(standing, "review", f"`{exercise.id}`: {doubtful[0].message}")
+    for name, message in to_review(standing, judgement.result).items():
+        yield Concern(standing, "review", f"`{name}`: {message}")
     for name, mark in standing.marks.items():
         if mark.outdated:
             yield Concern(standing, "mark again", f"`{name}` has changed since it was marked.")

@@ -47,6 +47,8 @@ def _row(outcome: "Outcome") -> tuple[str, ...]:
     penalty = f" (-{points(standing.penalty)})" if standing.penalty else ""
     lost = [name for name, mark in marked.items() if (mark.score or 0) < mark.max_score]
     rest = f" and {len(lost) - MOST_NAMED} more" if len(lost) > MOST_NAMED else ""
+    if outcome.to_review:
+        rest += f" (review by hand: {', '.join(outcome.to_review)})"
     return (
         standing.student,
         standing.status,

@@ -74,3 +74,13 @@ class Judgement:
     @property
     def answers(self) -> dict[str, str]:
         return {one.id: one.code for one in self.result.exercises} | self.written
+
+
+def to_review(standing: Standing, result: Result) -> dict[str, str]:
+    """The exercises that a check could not judge and no marker has, each with what it said."""
+    return {
+        exercise.id: check.message
+        for exercise in result.exercises
+        for check in reversed(exercise.checks)
+        if check.needs_review and standing.marks[exercise.id].manual is None
+    }

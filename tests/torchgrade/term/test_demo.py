@@ -1,20 +1,28 @@
 import ast
 import json
+import os
 import re
+import subprocess
 from pathlib import Path
 from urllib.request import url2pathname
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 
 from torchgrade.demo import simulate_class
 from torchgrade.scaffold import bundled_course
 
 
 @pytest.mark.slow
-def test_the_demo_grades_every_kind_of_student_from_outside_any_course(new_room, tmp_path):
-    elsewhere = new_room()
-    elsewhere.root = tmp_path
-    printed = elsewhere.shell("torchgrade", "demo", "--jobs", "1")
+def test_the_demo_grades_every_kind_of_student_from_an_installed_wheel(install_wheel, tmp_path):
+    builder = WheelBuilder(str(bundled_course().root))
+    [wheel] = builder.build(directory=str(tmp_path), versions=["standard"])
+    printed = subprocess.check_output(
+        [install_wheel(wheel, tmp_path / "venv") / "bin/torchgrade", "demo", "--jobs", "1"],
+        cwd=tmp_path,
+        env={"PATH": os.defpath, "HOME": str(tmp_path), "TMPDIR": str(tmp_path)},
+        text=True,
+    )
     rows = {row[0]: row[1:] for row in (re.split(r"  +", line) for line in printed.splitlines())}
     for student in (
         "all-right",

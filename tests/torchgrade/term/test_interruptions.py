@@ -73,12 +73,14 @@ def assert_a_rerun_finishes(graded):
 
 def stop_midway(room, how, chance):
     after = chance.randrange(1, STUDENTS - 5)
-    with start(room) as run:
+    # A shell's background job ignores Ctrl-C, and would pass that on.
+    with start(room, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as run:
         while run.poll() is None and len(list(room.root.glob("autograded/*"))) < after:
             time.sleep(0.002)
         time.sleep(chance.uniform(0, 0.004))
         run.send_signal(how)
         assert b"Traceback" not in run.communicate()[1]
+    return run.returncode
 
 
 def test_twenty_runs_killed_at_random_moments_each_resume_to_the_undisturbed_result(room, graded):
@@ -92,7 +94,7 @@ def test_twenty_runs_killed_at_random_moments_each_resume_to_the_undisturbed_res
 
 
 def test_ctrl_c(room, graded):
-    stop_midway(room, signal.SIGINT, random.Random(1))
+    assert stop_midway(room, signal.SIGINT, random.Random(1)) != 0
     recorded_whole(graded)
     assert_a_rerun_finishes(graded)
 

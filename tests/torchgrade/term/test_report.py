@@ -23,7 +23,7 @@ def test_the_report_counts_mistakes_and_names_who_needs_a_human(room):
     (room.submit("eve") / "late.txt").touch()
     with open_gradebook(room.course) as gradebook:
         gradebook.add_student("fay")
-    room.run("grade", "tiny")
+    assert "(review by hand: double)" in room.run("grade", "tiny")
     room.submit("gus")
 
     text = report_text(room)
