@@ -73,9 +73,12 @@ def roster(
 
 @app.command()
 def export(
-    words: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[LAB | gradescope LAB]", help="Default: every lab's total."),
+    first: Annotated[
+        str | None,
+        typer.Argument(metavar="LAB|gradescope", help="Default: every lab's total."),
+    ] = None,
+    second: Annotated[
+        str | None, typer.Argument(metavar="LAB", help="After `gradescope`: the lab.")
     ] = None,
     into: Annotated[
         Path | None,
@@ -101,7 +104,7 @@ def export(
     course = Course.find()
     if not into and (column or autograded_only):
         raise UserError("--column and --autograded-only go with --into FILE.")
-    match words or []:
+    match [word for word in (first, second) if word]:
         case ["gradescope", lab] if not into:
             _export_gradescope(course, lab, visibility, trust, output)
         case [lab] if lab != "gradescope" and into:
@@ -180,12 +183,10 @@ def _save(course: "Course", content: bytes, output: Path | None, name: str) -> P
     if output is None:
         output = course.root / "exports" / name
         write_whole(output.with_name(".gitignore"), b"*\n")  # grades and the seed stay out of git
-    if output.is_dir():
-        output /= name
-    if output.exists() and not output.is_file():
-        output.write_bytes(content)  # a pipe or a device, which must not be replaced
+        write_whole(output, content)
     else:
-        write_whole(output.resolve(), content)
+        output = output / name if output.is_dir() else output
+        output.write_bytes(content)  # it may be a pipe or a link, which must not be replaced
     return output.relative_to(Path.cwd()) if output.is_relative_to(Path.cwd()) else output
 
 

@@ -5,7 +5,8 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import tzinfo
 from pathlib import Path
 
 from torchgrade.course import Course
@@ -13,8 +14,8 @@ from torchgrade.errors import UserError
 from torchgrade.lab import Lab
 from torchgrade.lms import moodle
 from torchgrade.lms.attempts import Attempts, Outcome, senders
-from torchgrade.lms.download import File, open_download
-from torchgrade.lms.layouts import recognise
+from torchgrade.lms.download import File, files_inside, open_download
+from torchgrade.lms.layouts import PLAIN, Layout, recognise
 from torchgrade.lms.roster import enrol
 from torchgrade.lms.staging import Stage, Staged, resembles
 from torchgrade.pipeline import alone
@@ -40,6 +41,7 @@ def collect(course: Course, lab: Lab, source: Path, worksheet: Path | None = Non
         other_labs = set(course.lab_names()) - {lab.name}
         reasons = {file.path: _reason_to_pass_over(file, other_labs) for file in files}
         layout = recognise([file for file in files if not reasons[file.path]], lab.name, zone)
+        _refuse_wrapped_download(layout, lab, zone)
         hand_ins = layout.hand_ins
         if worksheet:
             hand_ins = moodle.add_times_and_addresses(layout, worksheet, zone)
@@ -81,6 +83,18 @@ def _reason_to_pass_over(file: File, other_labs: set[str]) -> str:
     if other_labs.intersection(file.path.split("/")[:-1]):
         return "in the folder of another lab"
     return ""
+
+
+def _refuse_wrapped_download(layout: Layout, lab: Lab, zone: tzinfo) -> None:
+    """An LMS's zip inside a folder would pass for one student with many attempts."""
+    for file in (one.file for one in layout.hand_ins if layout.name == PLAIN and one.file.is_zip):
+        try:
+            names = [replace(inner, read=bytes) for inner in files_inside(file)]
+            inside = recognise(names, lab.name, zone)
+        except UserError:
+            continue  # staging will list it
+        if inside.name != PLAIN and len({one.sender for one in inside.hand_ins}) > 1:
+            raise UserError(f"{file.path!r} is a whole {inside.name} download. Collect that file.")
 
 
 def _refuse_another_lab(course: Course, lab: Lab, source: Path, counted: list[Staged]) -> None:

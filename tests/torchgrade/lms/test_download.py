@@ -89,3 +89,8 @@ def test_any_name_gives_one_plain_folder(desk, name):
     desk.collect({f"{name}/a.ipynb": "work"})
     [student] = desk.counted()
     assert student.replace("_", "").isalnum()
+
+
+def test_a_folder_that_holds_the_lms_download_is_not_one_student(desk):
+    whole = desk.zip({"a_1_1_a.ipynb": desk.work("a"), "b_2_2_a.ipynb": desk.work("b")})
+    assert_refused(desk, desk.zip({"submissions.zip": whole.read_bytes()}), "whole Canvas download")
