@@ -6,8 +6,8 @@ from ..heldout import jets
 
 TRAINING_JETS = 1000
 LR = 0.5
-STEPS = 5
-# Over 20 samples of training jets this gives 0.930 +- 0.001; one step gives 0.86.
+STEPS = 4
+# Over 20 samples of training jets this gives 0.929 +- 0.001; one step gives 0.86.
 FAIR, GOOD = 0.80, 0.92
 
 

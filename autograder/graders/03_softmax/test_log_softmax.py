@@ -1,12 +1,14 @@
 import torch
 
 from torchgrade.grader import (
+    AnswerError,
     assert_close,
     assert_follows_device,
     assert_gradients,
     assert_tensor,
     fail,
     forbid,
+    is_close,
     likely,
     once,
     side_promise,
@@ -70,15 +72,9 @@ def slips(x):
     }
 
 
-@weight(2)
-@builds_on(test_ordinary_rows)
-def test_any_rank(answer, device):
-    """Works along the last axis of any shape"""
-    cases = [(torch.randn(shape),) for shape in [(6,), (1, 4), (3, 1), (2, 3, 5), (3, 1, 4, 2)]]
-    with likely(ANY_RANK):
-        results = answer.probe(call_each, cases, device)
-    for (x,), got in zip(cases, results, strict=True):
-        assert_close(got, exact(x), ANY_RANK, what=f"the result for shape {tuple(x.shape)}")
+@once
+def ranks():
+    return [torch.randn(shape) for shape in [(6,), (1, 4), (3, 1), (3, 1, 4, 2), (2, 3, 5)]]
 
 
 @once
@@ -86,7 +82,22 @@ def rows_far_apart():
     either_side = torch.tensor([0.0, 95.0, -120.0, 1e3, -1e3, 2e4, -3e4, -1e30]).unsqueeze(-1)
     # No large positive score here, so a shift that waits for one never happens.
     below_zero = -2e3 * torch.tensor([[0, 3, 1], [4, 2, 5]]).double().unsqueeze(-1)
-    return 2 * torch.randn(8, 4) + either_side, torch.randn(2, 3, 5) + below_zero
+    return 2 * torch.randn(8, 4) + either_side, ranks()[-1] + below_zero
+
+
+def other_ranks(answer):
+    """The results for `ranks`, then for the last of them with its rows far apart."""
+    cases = [(x,) for x in (*ranks(), rows_far_apart()[1])]
+    with likely(ANY_RANK):
+        return answer.shared(call_each, cases, answer.device)
+
+
+@weight(2)
+@builds_on(test_ordinary_rows)
+def test_any_rank(answer):
+    """Works along the last axis of any shape"""
+    for x, got in zip(ranks(), other_ranks(answer)[:-1], strict=True):
+        assert_close(got, exact(x), ANY_RANK, what=f"the result for shape {tuple(x.shape)}")
 
 
 @weight(3)
@@ -94,13 +105,13 @@ def rows_far_apart():
 def test_rows_far_apart(answer):
     """Stays right when rows have very different offsets"""
     matrix, stack = rows_far_apart()
-    assert_stable(answer, matrix)
+    assert_stable(answer, matrix, answer(matrix))
     try:
-        assert_stable(answer, stack)
-    except AssertionError:
-        mild = torch.randn_like(stack)
-        if is_right(answer(mild), mild):  # if not, the mistake is one of rank, and paid for there
-            raise
+        *_, ordinary, far_apart = other_ranks(answer)
+    except AnswerError:
+        return  # a mistake of rank is paid for once, in test_any_rank
+    if is_close(ordinary, exact(ranks()[-1])):
+        assert_stable(answer, stack, far_apart)
 
 
 @once
@@ -116,11 +127,10 @@ def wide_rows():
 @builds_on(test_ordinary_rows)
 def test_wide_spread(answer):
     """Stays right when the scores in one row are far apart"""
-    assert_stable(answer, wide_rows())
+    assert_stable(answer, wide_rows(), answer(wide_rows()))
 
 
-def assert_stable(answer, x):
-    got = answer(x)
+def assert_stable(answer, x, got):
     assert_tensor(got, FORMULA, shape=tuple(x.shape))
     if not (wrong := wrong_entries(got, x)).any():
         return

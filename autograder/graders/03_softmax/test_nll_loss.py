@@ -19,6 +19,8 @@ from .probes import CHANGED, call_each, call_on_copies
 pytestmark = [on_cpu, forbid("nll_loss", "cross_entropy")]
 
 ONE_ENTRY = "Each row contributes one entry: the one in its target's column."
+ANY_SHAPE = "The code assumes something about the batch's shape or the classes that occur."
+AS_GIVEN = "The numbers are changed before they are picked: by a clip, exp, abs or softmax."
 
 
 def stand_in(log_probs, targets):
@@ -63,23 +65,26 @@ def test_mean_loss(answer):
     assert_close(got, want, ONE_ENTRY, lookalikes=lookalikes)
 
 
+@once
+def special_cases():
+    """By name: the arguments, the loss, and the likely cause of a failure."""
+    cases = {
+        "a single row": (torch.randn(1, 5).log_softmax(-1), torch.tensor([2]), ANY_SHAPE),
+        "two classes": (*batch(40, 2), ANY_SHAPE),
+        "a square batch": (batch(3, 3)[0], torch.tensor([1, 0, 0]), ANY_SHAPE),
+        "very unlikely targets": (-1e5 * (1 + torch.rand(3, 6)), torch.tensor([5, 0, 3]), AS_GIVEN),
+        "positive entries": (1 + torch.rand(4, 3), torch.tensor([2, 0, 1, 2]), AS_GIVEN),
+    }
+    return {name: ((x, y), F.nll_loss(x.double(), y), why) for name, (x, y, why) in cases.items()}
+
+
 @weight(2)
 @builds_on(test_mean_loss)
 def test_any_batch(answer):
     """Takes any batch shape and any finite numbers as they are"""
-    any_shape = "The code assumes something about the batch's shape or the classes that occur."
-    as_given = "The numbers are changed before they are picked: by a clip, exp, abs or softmax."
-    cases = {
-        "a single row": (any_shape, torch.randn(1, 5).log_softmax(-1), torch.tensor([2])),
-        "two classes": (any_shape, *batch(40, 2)),
-        "a square batch": (any_shape, batch(3, 3)[0], torch.tensor([1, 0, 0])),
-        "very unlikely targets": (as_given, -1e5 * (1 + torch.rand(3, 6)), torch.tensor([5, 0, 3])),
-        "positive entries": (as_given, 1 + torch.rand(4, 3), torch.tensor([2, 0, 1, 2])),
-    }
-    with likely(any_shape):
-        results = answer.probe(call_each, [case[1:] for case in cases.values()])
-    for (name, (cause, log_probs, targets)), got in zip(cases.items(), results, strict=True):
-        want = F.nll_loss(log_probs.double(), targets)
+    with likely(ANY_SHAPE):
+        results = answer.probe(call_each, [args for args, _, _ in special_cases().values()])
+    for (name, (_, want, cause)), got in zip(special_cases().items(), results, strict=True):
         assert_close(got, want, cause, what=f"the loss for {name}")
 
 

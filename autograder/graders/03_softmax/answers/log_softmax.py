@@ -76,6 +76,12 @@ def second_axis(x):
 
 
 @wrong("any_rank", says="last axis")
+def matrices_only(x):
+    shifted = x - x.amax(1)[:, None]
+    return shifted - shifted.exp().sum(1).log()[:, None]
+
+
+@wrong("any_rank", says="last axis")
 def squeezed(x):
     shifted = x - x.amax(-1, keepdim=True)
     return (shifted - shifted.exp().sum(-1, keepdim=True).log()).squeeze()

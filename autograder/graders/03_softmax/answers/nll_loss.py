@@ -13,6 +13,12 @@ def sign_dropped(log_probs, targets):
     return picked(log_probs, targets).mean()
 
 
+# The check of special cases must name this mistake too, and not blame the special cases.
+@wrong("any_batch", says="sign")
+def negated_twice(log_probs, targets):
+    return -picked(-log_probs, targets).mean()
+
+
 @wrong("mean_loss", says="sum over the rows")
 def summed(log_probs, targets):
     return -picked(log_probs, targets).sum()
