@@ -3,7 +3,7 @@
 .PHONY: test-fastai
 
 .venv-fastai/.installed:
-	python3 -m venv .venv-fastai
+	$(PYTHON) -m venv .venv-fastai
 	.venv-fastai/bin/pip install --quiet --no-compile torch==2.14.1 torchvision==0.29.1 --editable ".[fastai]"
 	touch $@
 

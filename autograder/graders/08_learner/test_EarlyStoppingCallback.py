@@ -93,6 +93,7 @@ def test_progress(answer, device):
         device,
         ({"patience": 2}, [0.5, 0.5, 0.5, 0.5], "A tie is counted as progress."),
         ({"patience": 2}, [NAN, 0.5, 0.4, NAN, NAN, 0.1], "NaN should be a miss, first or later."),
+        ({"patience": 2}, [NAN, NAN, 0.5], "NaN should be a miss, first or later."),
         (delta, [4.0, 3.5, 3.25, 3.625, 0.0], "The gain must be more than `min_delta`."),
         (delta, [4.0, 3.8125, 3.625, 3.5, 0.0], "Only an epoch that beats the best becomes it."),
     )

@@ -54,6 +54,11 @@ def collect_elsewhere(collect_preds):
     def run(model, loader):
         stayed.extend(part.is_meta for part in collect_preds(model, loader))
 
+    def run_with_labels_elsewhere(model, loader):
+        x, y = loader.dataset.tensors
+        run(nn.PReLU(), DataLoader([(x, y.to("meta"))], batch_size=None))
+
+    device_faults(run_with_labels_elsewhere)
     return device_faults(run), any(stayed)
 
 
@@ -120,4 +125,4 @@ def test_device(answer):
     """Runs on the model's device, and returns CPU tensors"""
     faults, stayed = answer.probe(collect_elsewhere)
     assert_no_device_fault(faults)
-    assert not stayed, "With a model on another device, the results were not brought to the CPU."
+    assert not stayed, "Outputs or targets on another device were not brought to the CPU."
