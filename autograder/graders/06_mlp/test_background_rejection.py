@@ -13,6 +13,8 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 # Sixteenths are exact in float32, so "at least" has one meaning.
@@ -41,6 +43,7 @@ def test_between_points(answer):
 
 
 @weight(2)
+@builds_on(test_between_points)
 def test_on_a_point(answer):
     """Takes the tightest cut that gives exactly the efficiency"""
     cause = "Reaching the efficiency exactly is enough, and the first such point counts."
@@ -49,6 +52,7 @@ def test_on_a_point(answer):
 
 
 @side_promise
+@builds_on(test_between_points)
 def test_no_background(answer):
     """Is infinite when no background passes"""
     cause = "A false positive rate of 0 is a case of its own."

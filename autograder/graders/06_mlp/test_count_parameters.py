@@ -4,6 +4,8 @@ from torch import nn
 
 from torchgrade.grader import assert_close, side_promise, weight
 
+from ..blame import builds_on
+
 
 def stand_in(model):
     trainable = [p for p in model.parameters() if p.requires_grad]
@@ -44,6 +46,7 @@ def test_layers(answer):
 
 
 @weight(2)
+@builds_on(test_layers)
 def test_frozen(answer):
     """Leaves out frozen parameters and buffers"""
     a, b, c = widths()
@@ -53,6 +56,7 @@ def test_frozen(answer):
     assert_counts(answer, [nn.BatchNorm1d(a)], "A buffer is saved with the model but not trained.")
 
 
+@builds_on(test_layers)
 def test_shared(answer):
     """Counts a shared parameter once"""
     width = widths()[0]

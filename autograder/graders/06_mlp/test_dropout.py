@@ -14,6 +14,7 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
 from .chance import is_plausible, neighbours_both
 
 pytestmark = forbid("dropout")
@@ -48,8 +49,26 @@ def backpropagate(dropout, x, upstream, training, device):
     return output.detach(), leaf.grad
 
 
+@weight(2)
+def test_independent(answer):
+    """Draws for each element on its own"""
+    for shape in ((60, 80), (14, 16, 18), (6, 8, 10, 12)):
+        dropped = drop(answer, draw(*shape), 0.5) == 0
+        share = dropped.float().mean().item()
+        assert share > 0, "In training, with p = 0.5, nothing was dropped."
+        assert share < 1, "With p = 0.5, everything was dropped. Is there one draw for all?"
+        for axis in range(len(shape)):
+            if not is_plausible(neighbours_both(dropped, axis), share**2):
+                fail(
+                    f"In a tensor of shape {shape}, whether an element was dropped depended on "
+                    f"its neighbour along axis {axis}.",
+                    "One draw is shared along an axis.",
+                )
+
+
 @seconds(20)  # time enough for a Python loop over the elements
 @weight(2)
+@builds_on(test_independent)
 def test_rate(answer):
     """Zeroes a share p of the elements"""
     for p, shape in ((0.03, (40_000,)), (0.37, (250, 400)), (0.96, (20, 40, 50))):
@@ -83,20 +102,6 @@ def test_scale(answer):
     x = draw(2, 3)
     with likely("p = 0 is allowed."):
         assert_close(answer(x, 0.0, True), x, "With p = 0 nothing is dropped or scaled.")
-
-
-@weight(2)
-def test_independent(answer):
-    """Draws for each element on its own"""
-    for shape in ((60, 80), (14, 16, 18), (6, 8, 10, 12)):
-        dropped = drop(answer, draw(*shape), 0.5) == 0
-        for axis in range(len(shape)):
-            if not is_plausible(neighbours_both(dropped, axis), 0.25):
-                fail(
-                    f"With p = 0.5 and shape {shape}, neighbours along axis {axis} were not both "
-                    "dropped a quarter of the time.",
-                    "One draw is shared along an axis, or the draws have the wrong probability.",
-                )
 
 
 @weight(2)

@@ -2,6 +2,8 @@ import torch
 
 from torchgrade.grader import assert_arguments_unchanged, assert_close, on_cpu, side_promise, weight
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 
@@ -46,6 +48,7 @@ def test_distinct_scores(answer):
 
 
 @weight(2)
+@builds_on(test_distinct_scores)
 def test_ties(answer):
     """Gives tied scores one point"""
     cause = "No cut can separate equal scores: they all pass together."

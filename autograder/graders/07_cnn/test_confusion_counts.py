@@ -11,6 +11,8 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
+
 
 def stand_in(predictions, targets, num_classes):
     rows, columns = F.one_hot(targets, num_classes), F.one_hot(predictions, num_classes)
@@ -36,6 +38,7 @@ def test_counts(answer):
 
 
 @weight(2)
+@builds_on(test_counts)
 def test_absent_classes(answer):
     """Keeps a row and a column for classes that never occur"""
     cause = "The size is `num_classes`, whichever classes happen to occur."

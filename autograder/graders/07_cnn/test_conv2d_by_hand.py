@@ -13,6 +13,8 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
+
 pytestmark = forbid("conv1d", "conv2d", "conv3d", "convolution", "conv_transpose", "conv_tbc")
 
 
@@ -56,6 +58,7 @@ def test_one_channel(answer):
 
 
 @weight(3)
+@builds_on(test_one_channel)
 def test_channels(answer):
     """Handles a batch, several channels, and images and kernels that are not square"""
     cause = "Check which axes are summed over, and that height and width are kept apart."
@@ -63,6 +66,7 @@ def test_channels(answer):
 
 
 @weight(2)
+@builds_on(test_one_channel, test_channels)
 def test_stride(answer):
     """Moves the window by the stride"""
     cause = "A window starts `stride` pixels after the one before, down and across alike."
@@ -70,6 +74,7 @@ def test_stride(answer):
 
 
 @weight(2)
+@builds_on(test_one_channel, test_channels)
 def test_padding(answer):
     """Pads with zeros on all four sides"""
     cause = "The padding is zeros, on all four sides, and the stride moves over it too."
@@ -77,6 +82,7 @@ def test_padding(answer):
     assert_convolves(answer, draw((2, 1, 3, 4), (2, 1, 3, 3)), cause, padding=2, stride=2)
 
 
+@builds_on(test_one_channel, test_channels)
 def test_gradients(answer):
     """Is differentiable"""
     cause = "The graph is cut: a value passes through `.item()`, `.detach()` or a new tensor."

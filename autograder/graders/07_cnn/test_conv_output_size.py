@@ -3,6 +3,8 @@ from numbers import Integral
 
 from torchgrade.grader import fail, is_close, side_promise, weight
 
+from ..blame import builds_on
+
 
 def stand_in(size, kernel, stride=1, padding=0):
     return len(range(0, size + 2 * padding - kernel + 1, stride))
@@ -37,6 +39,7 @@ def test_plain(answer):
 
 
 @weight(2)
+@builds_on(test_plain)
 def test_padding(answer):
     """Allows for padding"""
     cases = [*grid([1], [1, 2, 5]), ((12, 3), {"padding": 1})]
@@ -44,6 +47,7 @@ def test_padding(answer):
 
 
 @weight(3)
+@builds_on(test_plain)
 def test_stride(answer):
     """Allows for a stride, also one that leaves pixels over"""
     cause = "Only whole steps count, and the first window takes no step at all."

@@ -13,6 +13,8 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
+
 pytestmark = forbid("pool1d", "pool2d", "pool3d")
 
 
@@ -47,6 +49,7 @@ def test_blocks(answer):
 
 
 @weight(2)
+@builds_on(test_blocks)
 def test_other_sizes(answer):
     """Works for any block size"""
     cause = "Both the block and the step between blocks follow `size`."
@@ -55,12 +58,14 @@ def test_other_sizes(answer):
 
 
 @weight(2)
+@builds_on(test_blocks)
 def test_ragged_edges(answer):
     """Drops the rows and columns that fill no block"""
     cause = "What is left over at the bottom and on the right is dropped."
     assert_pools(answer, torch.randn(2, 3, 8, 10), 3, cause)
 
 
+@builds_on(test_blocks)
 def test_gradients(answer):
     """Is differentiable"""
     cause = "The graph is cut: a value passes through `.item()`, `.detach()` or a new tensor."

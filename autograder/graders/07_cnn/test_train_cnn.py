@@ -140,8 +140,8 @@ def test_device(answer):
 @seconds(40)
 @weight(2)
 def test_learns(answer, device):
-    """Classifies 85% of unseen digits correctly"""
-    assert_accuracy(answer, device, 0.85)
+    """Classifies 91% of unseen digits correctly"""
+    assert_accuracy(answer, device, 0.91)
 
 
 @heavy

@@ -10,6 +10,8 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..blame import builds_on
+
 pytestmark = on_cpu
 
 
@@ -54,6 +56,7 @@ def test_ranking(answer):
 
 
 @weight(2)
+@builds_on(test_ranking)
 def test_only_errors(answer):
     """Lists only errors, even if there are fewer than k"""
     cause = "There may be fewer than k errors, or none, and an unsure right answer is no error."
