@@ -73,7 +73,7 @@ def assert_beats_line(answer, share):
     if abs(got.mean() - valid_y.mean()) > 3 * valid_y.std():
         fail(
             seen,
-            "The predictions are nowhere near the units of `y`. Is the scaling missing, or not undone?",
+            "The predictions are far from the units of `y`. Is the scaling missing, or not undone?",
         )
     fail(seen, "It needs more steps, another optimizer or rate, or targets on a better scale.")
 
