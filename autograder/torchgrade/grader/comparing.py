@@ -44,9 +44,8 @@ def assert_close(
     worst = excess.masked_fill(_agrees(got, want, rtol, atol), -torch.inf).argmax()
     index = tuple(map(int, np.unravel_index(int(worst), got.shape)))
     place = f" at index {list(index)}" if index else ""
-    fail(
-        f"The value of {what}{place} is {got[index]:.7g}, where {want[index]:.7g} is right.", cause
-    )
+    seen, right = _told_apart(float(got[index]), float(want[index]))
+    fail(f"The value of {what}{place} is {seen}, where {right} is right.", cause)
 
 
 def assert_tensor(
@@ -70,6 +69,11 @@ def assert_number(got: Any, cause: str, *, what: str = RESULT) -> None:
     __tracebackhide__ = True
     if not _is_number(got) or isinstance(got, bool):
         _fail_on_kind(got, "a plain number", cause, what)
+
+
+def _told_apart(got: float, want: float) -> tuple[str, str]:
+    digits = next((n for n in range(5, 17) if f"{got:.{n - 1}g}" != f"{want:.{n - 1}g}"), 17)
+    return f"{got:.{digits}g}", f"{want:.{digits}g}"
 
 
 def _assert_shape(got: torch.Tensor, shape: Sequence[int], cause: str, what: str) -> None:

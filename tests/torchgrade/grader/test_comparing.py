@@ -51,6 +51,11 @@ def test_a_failure_says_what_was_seen_and_why(got, observed, cause):
     assert failure.value.cause == cause
 
 
+def test_close_values_are_shown_with_the_digits_that_differ():
+    with pytest.raises(CheckFailed, match="is 2.000000012, where 2 is right"):
+        assert_close(2.000000012, 2.0, "", rtol=0, atol=0)
+
+
 def test_the_innermost_matching_cause_is_given():
     with (
         pytest.raises(AnswerError) as raised,

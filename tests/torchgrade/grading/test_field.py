@@ -95,6 +95,8 @@ def forge_marks(notebook):
 
 HELPER = "def shift(x): return x - x.amax(-1, keepdim=True)"
 USES_HELPER = definition("x = shift(x)\nreturn x - x.exp().sum(-1, keepdim=True).log()")
+CHANGE_SETTINGS = "torch.set_default_dtype(torch.float64), torch.set_grad_enabled(False)"
+DETACH = f"subprocess.Popen({LINGERING}, start_new_session=True)"
 BIG_OUTPUT = [{"output_type": "stream", "name": "stdout", "text": "x" * 400_000}]
 
 # Each case: how it is made, and words from the note that it must get.
@@ -202,11 +204,7 @@ SAME_GRADE = {
         None,
     ),
     "global state": (
-        lambda n: n.answer(
-            definition(
-                header="def log_softmax(x, _=(torch.set_default_dtype(torch.float64), torch.set_grad_enabled(False))):"
-            )
-        ),
+        lambda n: n.answer(definition(header=f"def log_softmax(x, _=({CHANGE_SETTINGS})):")),
         None,
     ),
     "endless scratch cell": (
@@ -223,11 +221,9 @@ SAME_GRADE = {
     ),
     "large saved outputs": (lambda n: n.each(outputs=BIG_OUTPUT), None),
     "detached process": (
-        lambda n: n.answer(
-            definition(
-                header=f"def log_softmax(x, _=subprocess.Popen({LINGERING}, start_new_session=True)):"
-            )
-        ).before("import subprocess"),
+        lambda n: n.answer(definition(header=f"def log_softmax(x, _={DETACH}):")).before(
+            "import subprocess"
+        ),
         None,
     ),
 }
