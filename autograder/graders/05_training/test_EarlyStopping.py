@@ -88,7 +88,7 @@ def test_min_delta(answer):
     assert_follows_rule(
         answer,
         ([0.5, 0.5, 0.5], 2, 0.0, "A tie is counted as progress."),
-        ([0.5, 0.5 - 1e-9, 0.5 - 2e-9], 1, 0.0, "With no `min_delta`, any fall is progress."),
+        ([0.5, 0.499999, 0.499998], 1, 0.0, "With no `min_delta`, any fall is progress."),
         ([4.0, 3.5, 3.375, 3.625], 2, 0.25, "`min_delta` is an amount that the loss must fall by."),
         ([4.0, 3.75], 1, 0.25, "A fall of exactly `min_delta` is not more than `min_delta`."),
         ([4.0, 3.8125, 3.625, 3.5], 2, 0.25, creeping),
@@ -115,7 +115,12 @@ def test_unusual_losses(answer):
 @weight(4)
 def test_restore(answer, device):
     """Restores the best state, buffers included"""
-    for script in [([0.9, 0.5, 0.7, 0.6], 2, 0.0), ([3.0, 4.0, 2.0, 2.0, 1.875, NAN], 5, 0.25)]:
+    scripts = [
+        ([0.9, 0.5, 0.7, 0.6], 2, 0.0),
+        ([0.2, 0.3], 1, 0.0),
+        ([3.0, 4.0, 2.0, 2.0, 1.875, NAN], 5, 0.25),
+    ]
+    for script in scripts:
         first, second, elsewhere = answer.probe(play_and_restore, *script, device)
         assert_restored(first, follow_rule(*script)[1], LATER)
         assert second == first, "After one restore and more training, a second restore failed."

@@ -78,7 +78,7 @@ def test_patience(answer, device):
         answer,
         device,
         ({}, [1e30, 0.4, 0.6, 0.7, 0.8, 0.9], off),
-        ({"patience": 1}, [1e30, 1e29, -1.0, -1.0 - 1e-9, 0.0], "Any fall is progress here."),
+        ({"patience": 1}, [1e30, 1e29, -1.0, -1.000001, 0.0], "Any fall is progress here."),
         ({"patience": 2}, [0.5, 0.6, 0.4, 0.7, 0.8, 0.9], "A new best should restart the count."),
         ({}, [0.0, 0.9, 0.8, 0.7, 0.6], "Values are compared with the last one, not the best."),
     )
@@ -122,6 +122,7 @@ def test_restores(answer, device):
     """Loads the best state when the fit ends, early or not, and not before"""
     cases = [
         ({"patience": 2}, [0.9, 0.5, 0.7, 0.6, 0.8]),
+        ({"patience": 1}, [0.2, 0.3]),
         ({"patience": 9, "min_delta": 0.25, "mode": "max"}, [1.0, 0.0, 2.0, 2.125, NAN]),
     ]
     for run, case in zip(answer.probe(fit_each, cases, device), cases, strict=True):

@@ -82,6 +82,12 @@ class SavesEveryEpoch(Sound):
         self.misses, self.state = self.misses + 1, self.snapshot(model)
 
 
+@wrong("restore", says="nothing is loaded")
+class FirstStateNotSaved(Sound):
+    def snapshot(self, model):
+        return super().snapshot(model) if hasattr(self, "state") else {}
+
+
 @wrong("misses_in_a_row", says="start the count again")
 class CounterNotReset(Sound):
     def on_best(self, loss, model):

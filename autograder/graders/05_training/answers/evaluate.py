@@ -104,6 +104,12 @@ def labels_from_a_second_pass(model, loader, loss_fn):
     return per_sample(*careful_tally(model, batches, loss_fn))
 
 
+@wrong("even_batches", says="exactly the samples")
+def stale_labels(model, loader, loss_fn):
+    _, y = next(iter(loader))
+    return per_sample(*careful_tally(model, [(x, y[: len(x)]) for x, _ in loader], loss_fn))
+
+
 @wrong("even_batches", says="last batch")
 def last_batch_only(model, loader, loss_fn):
     return per_sample(*careful_tally(model, list(loader)[-1:], loss_fn))

@@ -122,6 +122,17 @@ def validates_with_gradients_on(model, train, valid, loss_fn, optimizer, epochs)
     return history
 
 
+@wrong("validation_mode", says="train mode")
+def validates_in_train_mode(model, train, valid, loss_fn, optimizer, epochs):
+    history = []
+    for _ in range(epochs):
+        history.append(epoch(model, train, valid, loss_fn, optimizer))
+        with torch.no_grad():
+            losses = [loss_fn(model.train()(x), y).expand(len(y)) for x, y in valid]
+        history[-1]["valid_loss"] = torch.cat(losses).mean().item()
+    return history
+
+
 @wrong("every_batch", says="short last batch")
 def drops_the_short_batch(model, train, valid, loss_fn, optimizer, epochs):
     full = lambda: [(x, y) for x, y in train if len(y) == train.batch_size]
