@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shutil
 import signal
 import sys
 import tempfile
@@ -16,22 +17,15 @@ from torchgrade.errors import UserError
 
 
 def main() -> NoReturn:
-    control = Connection(int(sys.argv.pop()))
-    judges: list[int] = []
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with tempfile.TemporaryDirectory(prefix="torchgrade-") as home:
-        os.environ.update(HOME=home, TMPDIR=home)
-        tempfile.tempdir = home
-        try:
-            _serve(control, judges)
-        except (EOFError, ConnectionError, SystemExit):
-            pass  # the command has finished, or was killed
-        finally:
-            _end(judges)
-    os._exit(0)  # unloading torch takes a second, and achieves nothing
+    control, home = Connection(int(sys.argv.pop())), tempfile.mkdtemp(prefix="torchgrade-")
+    signal.signal(signal.SIGTERM, lambda *_: _end(home))
+    os.environ.update(HOME=home, TMPDIR=home)
+    tempfile.tempdir = home
+    _run(_serve, control)
+    _end(home)
 
 
-def _serve(control: Connection, judges: list[int]) -> None:
+def _serve(control: Connection) -> None:
     course, setup, limits = control.recv()
     gc.disable()  # imports make next to no garbage, and collecting slows them by a tenth
     from torchgrade.grading import warm_up
@@ -54,35 +48,34 @@ def _serve(control: Connection, judges: list[int]) -> None:
     while True:
         role, count = control.recv()
         connections = [Connection(recv_handle(control)) for _ in range(count)]
-        if not (pid := os.fork()):
+        if not os.fork():
+            # A warden stays until its judge has gone, so that it can end the sandbox.
+            signal.signal(signal.SIGTERM, signal.SIG_IGN if role == "warden" else signal.SIG_DFL)
+            os.environ["CUDA_VISIBLE_DEVICES"] = ""  # only a sandbox is given a card
             control.close()
-            _become(roles[role], connections)
-        judges += [pid] if role == "judge" else []
+            _run(roles[role], *connections)
+            os._exit(0)
         for connection in connections:
             connection.close()
 
 
-def _become(role: Callable[..., None], connections: list[Connection]) -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # only a sandbox is given a card
+def _run(role: Callable[..., None], *connections: Connection) -> None:
     try:
         role(*connections)
     except (EOFError, ConnectionError):
-        pass
+        pass  # the other end has finished, or was killed
     except BaseException:
         traceback.print_exc()
-    finally:
-        os._exit(0)
 
 
-def _end(judges: list[int]) -> None:
-    """A warden ends its sandbox and then itself, as soon as its judge has gone."""
+def _end(home: str) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    for pid in judges:
-        os.kill(pid, signal.SIGKILL)
+    os.killpg(os.getpid(), signal.SIGTERM)  # the group is this process, its judges and its wardens
     with suppress(ChildProcessError):
         while True:
             os.wait()
+    shutil.rmtree(home, ignore_errors=True)
+    os._exit(0)  # unloading torch takes a second, and achieves nothing
 
 
 if __name__ == "__main__":

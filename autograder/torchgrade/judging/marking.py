@@ -79,17 +79,20 @@ class Marking:
         for version in others:
             if best.score == exercise.points:
                 break
-            if (other := self._attempt(exercise, version)).score > best.score or best.missing:
+            other = self._attempt(exercise, version)
+            if other.score > best.score and replace(first, gpu="") == version:
+                self._notes.append(f"`{exercise.id}` did better on the CPU, so that counted.")
+            if other.score > best.score or best.missing:
                 best = other
-                if replace(version, gpu=first.gpu) == first:
-                    self._notes.append(f"`{exercise.id}` did better on the CPU, so that counted.")
         return best
 
     def _versions(self, name: str) -> Iterator[Version]:
         program, bench = self._program, self._bench
         wrong = [one for one in program.calls(name) if self._is_wrong(one)]
         stand_ins = tuple((one, bench.suite.stand_ins[one]) for one in wrong)
-        uses_gpu = any(map(self._wants_gpu, bench.suite.checks[name]))
+        # An answer with "cuda" written into it would pass only on a machine that has a GPU.
+        names_cuda = any("cuda" in program.steps[at].statement.source for at in program.needs(name))
+        uses_gpu = any(map(self._wants_gpu, bench.suite.checks[name])) and not names_cuda
         yield Version(program.needed, stand_ins, bench.gpu if uses_gpu else "")
         yield Version(program.needed, stand_ins)  # the device changes no grade
         yield Version(program.everything, stand_ins)

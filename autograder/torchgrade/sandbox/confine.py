@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import sys
 import tempfile
 from collections.abc import Callable
@@ -48,6 +49,7 @@ def find_isolation() -> Isolation:
 def confine(policy: Policy, folder: Path, channel: int, gpu: str) -> None:
     """Leaves this process nothing but `channel`, the libraries, `folder` and the named GPU."""
     os.setsid()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.chdir(folder)
     _close_all_but(channel)
     for name in ("PYTHONPATH", "PYTHONUSERBASE"):
