@@ -1,5 +1,7 @@
 """This course's settings, for torchgrade, stock nbgrader and Formgrader alike."""
 
+import sys
+
 c = get_config()  # noqa: F821
 
 # The course's name in nbgrader's exchange.
@@ -19,7 +21,6 @@ c.Autograde.exporter_class = "torchgrade.plugins.converters.Autograde"
 c.GenerateFeedback.exporter_class = "torchgrade.plugins.converters.GenerateFeedback"
 c.AssignLatePenalties.plugin_class = "torchgrade.plugins.late.PercentPerDay"
 c.ExportApp.plugin_class = "torchgrade.plugins.export.CsvExport"
-c.HTMLExporter.preprocessors = ["torchgrade.plugins.formgrader.EscapeNames"]
 c.InstantiateTests.enabled = False
 c.CourseDirectory.solution_directory = "solutions"
 c.GenerateSolution.preprocessors = [
@@ -29,3 +30,7 @@ c.GenerateSolution.preprocessors = [
     "nbgrader.preprocessors.ClearMarkScheme",
     "torchgrade.plugins.solutions.ClearMarkers",
 ]
+if "nbgrader" in sys.modules:
+    from torchgrade.plugins.formgrader import escape_names
+
+    escape_names()
