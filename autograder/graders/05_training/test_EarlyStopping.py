@@ -1,5 +1,6 @@
 from torchgrade.grader import once, side_promise, weight
 
+from ..blame import builds_on
 from ..stopping import (
     INF,
     NAN,
@@ -72,6 +73,7 @@ def test_patience(answer):
 
 
 @weight(2)
+@builds_on(test_patience)
 def test_misses_in_a_row(answer):
     """Counts misses in a row, against the best loss so far"""
     assert_follows_rule(
@@ -82,6 +84,7 @@ def test_misses_in_a_row(answer):
 
 
 @weight(2)
+@builds_on(test_patience, test_misses_in_a_row)
 def test_min_delta(answer):
     """Progress means beating the best by more than `min_delta`"""
     creeping = "A loss that does not beat the best should not become the best."
@@ -97,6 +100,7 @@ def test_min_delta(answer):
 
 
 @weight(2)
+@builds_on(test_patience, test_misses_in_a_row)
 def test_unusual_losses(answer):
     """Handles NaN, and losses of any sign and size"""
     first = "The first finite loss should always beat the best."

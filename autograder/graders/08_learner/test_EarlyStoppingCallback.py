@@ -1,5 +1,6 @@
 from torchgrade.grader import AnswerError, fail, likely, once, side_promise, weight
 
+from ..blame import builds_on
 from ..stopping import NAN, Stamped, assert_restored, follow_rule, random_script
 from .pretend import pretend_fit, pretend_learner, tell
 
@@ -63,20 +64,19 @@ def assert_stop(run, options, values, cause):
         fail(f"With {options or 'the defaults'} and the values {values}, it {seen}.", cause)
 
 
-def assert_stops(answer, device, *cases):
+def assert_stops(answer, *cases):
     """Each case is (options, values, the likely cause if it goes wrong)."""
-    runs = answer.probe(fit_each, [case[:2] for case in cases], device)
+    runs = answer.probe(fit_each, [case[:2] for case in cases], answer.device)
     for run, case in zip(runs, cases, strict=True):
         assert_stop(run, *case)
 
 
 @weight(3)
-def test_patience(answer, device):
+def test_patience(answer):
     """Stops after `patience` misses in a row"""
     off = "The number of misses that it waits for is off."
     assert_stops(
         answer,
-        device,
         ({}, [1e30, 0.4, 0.6, 0.7, 0.8, 0.9], off),
         ({"patience": 1}, [1e30, 1e29, -1.0, -1.000001, 0.0], "Any fall is progress here."),
         ({"patience": 2}, [0.5, 0.6, 0.4, 0.7, 0.8, 0.9], "A new best should restart the count."),
@@ -85,12 +85,12 @@ def test_patience(answer, device):
 
 
 @weight(2)
-def test_progress(answer, device):
+@builds_on(test_patience)
+def test_progress(answer):
     """Ties, NaN and gains of no more than `min_delta` are misses"""
     delta = {"patience": 2, "min_delta": 0.25}
     assert_stops(
         answer,
-        device,
         ({"patience": 2}, [0.5, 0.5, 0.5, 0.5], "A tie is counted as progress."),
         ({"patience": 2}, [NAN, 0.5, 0.4, NAN, NAN, 0.1], "NaN should be a miss, first or later."),
         ({"patience": 2}, [NAN, NAN, 0.5], "NaN should be a miss, first or later."),
@@ -100,13 +100,13 @@ def test_progress(answer, device):
 
 
 @weight(3)
-def test_monitor_and_mode(answer, device):
+@builds_on(test_patience, test_progress)
+def test_monitor_and_mode(answer):
     """Watches the named result, in either direction"""
     rising = {"monitor": "score", "mode": "max", "patience": 2}
     upside_down = "With `mode='max'`, every comparison should be the mirror image of `'min'`."
     assert_stops(
         answer,
-        device,
         ({"monitor": "score", "patience": 1}, [3.0, 2.0, 1.0, 2.0], "Is `monitor` ignored?"),
         (rising, [-3.0, -2.0, 0.5, 0.5, NAN, 0.9], upside_down),
         ({**rising, "min_delta": 0.25}, [1.0, 1.5, 1.75, 1.375, 9.0], upside_down),
@@ -118,26 +118,27 @@ def test_monitor_and_mode(answer, device):
 
 
 @weight(4)
-def test_restores(answer, device):
+def test_restores(answer):
     """Loads the best state when the fit ends, early or not, and not before"""
     cases = [
         ({"patience": 2}, [0.9, 0.5, 0.7, 0.6, 0.8]),
         ({"patience": 1}, [0.2, 0.3]),
         ({"patience": 9, "min_delta": 0.25, "mode": "max"}, [1.0, 0.0, 2.0, 2.125, NAN]),
     ]
-    for run, case in zip(answer.probe(fit_each, cases, device), cases, strict=True):
+    for run, case in zip(answer.probe(fit_each, cases, answer.device), cases, strict=True):
         assert run["undisturbed"], "The model was changed while the fit was still going on."
         assert_restored(run["state"], outcome_due(*case)[2], run["epochs"])
     with likely("If every value is NaN, there is no best state to load."):
-        (run,) = answer.probe(fit_each, [({"patience": 2}, [NAN, NAN])], device)
+        (run,) = answer.probe(fit_each, [({"patience": 2}, [NAN, NAN])], answer.device)
     assert set(run["state"].values()) == {2}, "No epoch was best, yet the model was changed."
 
 
 @weight(2)
-def test_second_fit(answer, device):
+@builds_on(test_patience, test_progress)
+def test_second_fit(answer):
     """Starts each fit with no best and no misses"""
     options, fits = {"patience": 2}, [[0.1, 0.5, 0.5], [NAN, 0.9, 0.8, 0.85], [NAN]]
-    runs = answer.probe(fit_each, [(options, *fits)], device)
+    runs = answer.probe(fit_each, [(options, *fits)], answer.device)
     assert_stop(runs[0], options, fits[0], "The number of misses that it waits for is off.")
     for run, values in zip(runs[1:], fits[1:], strict=True):
         assert_stop(run, options, values, "It remembers the fit before.")
