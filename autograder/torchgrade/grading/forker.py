@@ -39,7 +39,7 @@ def _serve(control: Connection) -> None:
         return control.send(error)
     policy = Policy(machine.isolation, limits, paths.library_rules(course))
     roles: dict[str, Callable[..., None]] = {
-        "warden": lambda client: warden.serve(client, policy, setup),
+        "warden": lambda client: warden.serve(client, policy),
         "judge": judge.serve,
     }
     gc.freeze()  # or each fork's collector would touch, and so copy, every page

@@ -20,6 +20,11 @@ from torchgrade.results import CheckResult, ExerciseResult, Result
 
 MOST_LIMIT_HITS = 2  # in one exercise; each takes seconds
 LONGEST_CODE_SHOWN = 8000
+# Code that may change the process in ways that `settings.restore` cannot undo.
+LASTING_CHANGE = (
+    r"setattr|__enter__|[Tt]hread|register_module|sys\.|\bglobal\b"
+    r"|\b(torch|nn|F|np|math|builtins|DataLoader)(\.\w+)+\s*=[^=]"
+)
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,7 @@ class Marking:
         wrong = [one for one in program.calls(name) if self._is_wrong(one)]
         stand_ins = tuple((one, bench.suite.stand_ins[one]) for one in wrong)
         # An answer with "cuda" written into it would pass only on a machine that has a GPU.
-        names_cuda = any("cuda" in program.steps[at].statement.source for at in program.needs(name))
+        names_cuda = program.refers_to("cuda", name)
         uses_gpu = any(map(self._wants_gpu, bench.suite.checks[name])) and not names_cuda
         yield Version(program.needed, stand_ins, bench.gpu if uses_gpu else "")
         yield Version(program.needed, stand_ins)  # the device changes no grade
@@ -123,8 +128,8 @@ class Marking:
                 return self._unanswered(exercise)
             if self._task.stop_at_first_failure and not outcomes[-1].passed:
                 break
-        if not all(one.passed for one in outcomes):
-            self._session.close()  # a wrong answer may have left anything behind
+        if self._program.refers_to(LASTING_CHANGE, exercise.id):
+            self._session.close()
         return scoring.score(exercise, checks, outcomes)
 
     def _run(self, check: Check, trial: Trial) -> CheckResult:

@@ -1,7 +1,7 @@
 """One notebook's sandbox, forked again whenever it has died or must hold something else."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -10,7 +10,7 @@ from torchgrade.grader.failures import AnswerError
 from torchgrade.limits import Limits
 from torchgrade.reading.program import Program, Selection
 from torchgrade.sandbox import kernel, settings
-from torchgrade.sandbox.client import Sandbox, Stopped
+from torchgrade.sandbox.client import Reply, Sandbox, Stopped
 from torchgrade.sandbox.usage import Clock
 
 MOST_FATAL_STATEMENTS = 8  # so that a notebook of endless loops cannot hold up the class
@@ -39,9 +39,8 @@ class Session:
     def sandbox(self, version: Version) -> Sandbox:
         """A live sandbox in which `version` has been run."""
         while not (self._sandbox and self._sandbox.is_open and self._version == version):
-            self.close()
-            self._sandbox, self._version = Sandbox(self._warden, self.limits, version.gpu), version
-            self._prepare(self._sandbox, version)
+            self._sandbox = self._reused(version) or self._forked(version)
+            self._version, self._defined = version, []
             self._load(self._sandbox, version.steps)
         return self._sandbox
 
@@ -53,20 +52,33 @@ class Session:
         if self._sandbox:
             self._sandbox.close()
 
-    def _prepare(self, sandbox: Sandbox, version: Version) -> None:
-        """No student code has run yet, so a failure here is ours."""
-        self._defined = []
-        requests: list[tuple[Callable[..., None], Any]] = [
-            (kernel.use_stand_ins, dict(version.stand_ins))
-        ]
-        requests += [(settings.start_gpu, self.limits.gpu_memory_mb)] if version.gpu else []
-        for function, argument in requests:
-            try:
-                reply = sandbox.call(Clock(START_UP_SECONDS, START_UP_SECONDS), function, argument)
-            except Stopped as stop:
-                raise Fault(f"The sandbox did not start: it {stop.what}.") from stop
-            if reply.error:
-                raise Fault(f"The sandbox did not start: {': '.join(reply.error[:2])}")
+    def _reused(self, version: Version) -> Sandbox | None:
+        """To change only the stand-ins, running the same statements again is enough."""
+        is_alike = self._version and replace(self._version, stand_ins=version.stand_ins) == version
+        if self._sandbox and self._sandbox.is_open and is_alike:
+            clock = Clock(self.limits.cpu_seconds, self.limits.idle_seconds)
+            with suppress(Stopped):
+                if not self._restart(self._sandbox, version, clock).error:
+                    return self._sandbox
+        return None
+
+    def _forked(self, version: Version) -> Sandbox:
+        """No student code has run in it yet, so a failure here is ours."""
+        self.close()
+        self._sandbox = sandbox = Sandbox(self._warden, self.limits, version.gpu)
+        clock = Clock(START_UP_SECONDS, START_UP_SECONDS)
+        try:
+            error = self._restart(sandbox, version, clock).error
+            if version.gpu and not error:
+                error = sandbox.call(clock, settings.start_gpu, self.limits.gpu_memory_mb).error
+        except Stopped as stop:
+            raise Fault(f"The sandbox did not start: it {stop.what}.") from stop
+        if error:
+            raise Fault(f"The sandbox did not start: {error[0]}: {error[1]}")
+        return sandbox
+
+    def _restart(self, sandbox: Sandbox, version: Version, clock: Clock) -> Reply:
+        return sandbox.call(clock, kernel.restart, self.program.setup, dict(version.stand_ins))
 
     def _load(self, sandbox: Sandbox, steps: Selection) -> None:
         failed: list[int] = []

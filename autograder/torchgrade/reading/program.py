@@ -1,5 +1,6 @@
 """A notebook as a program, and which of its statements each answer needs."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ class Program:
     """The statements of a notebook in order, without the set-up and untouched stubs."""
 
     def __init__(self, lab: Lab, cells: Sequence[Cell]) -> None:
+        self.setup = lab.setup
         self.answers = tuple(exercise.id for exercise in lab.exercises)
         self._set_up = {name for one in _statements([lab.setup]) for name in one.binds}
         self.steps = _steps(lab, cells)
@@ -57,6 +59,10 @@ class Program:
         """The other answers that this one refers to."""
         used = {name for at in self.needs(answer) for name in self.steps[at].statement.uses}
         return [name for name in self.answers if name in used and name != answer]
+
+    def refers_to(self, pattern: str, answer: str) -> bool:
+        """Whether the pattern occurs in the answer, or in code that it needs."""
+        return any(re.search(pattern, self.steps[at].statement.source) for at in self.needs(answer))
 
     def before_reuse(self, answer: str) -> Selection | None:
         """The answer as its own cell left it, if later cells reuse a name that it relies on."""

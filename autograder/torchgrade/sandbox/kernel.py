@@ -32,19 +32,21 @@ class _Shell:
         return lambda *args, **kwargs: None
 
 
-def start(setup: str, *, has_shared_memory: bool) -> None:
+def start(*, has_shared_memory: bool) -> None:
     sys.modules["__main__"] = _notebook  # so that the student's classes pickle
     sys.path.insert(0, str(Path.cwd()))
     vars(builtins).update(display=print)
-    vars(_notebook).update(get_ipython=_Shell)
     settings.prepare_data_loaders(has_shared_memory)
+
+
+def restart(setup: str, stand_ins: dict[str, Any]) -> None:
+    """Empties the notebook's names, but for the set-up's and the stand-ins."""
+    _stand_ins.clear()
+    _stand_ins.update(stand_ins)
+    vars(_notebook).clear()
+    vars(_notebook).update(stand_ins, __name__="__main__", get_ipython=_Shell)
     exec(setup, vars(_notebook))
     settings.seed(0)
-
-
-def use_stand_ins(stand_ins: dict[str, Any]) -> None:
-    _stand_ins.update(stand_ins)
-    vars(_notebook).update(stand_ins)
 
 
 def run_statement(source: str, answers: Sequence[str]) -> list[str]:

@@ -15,9 +15,9 @@ OUT_OF_MEMORY = 86  # the exit code; a reply might need memory that is not there
 LONGEST_TEXT = 500
 
 
-def serve(channel: socket.socket, policy: Policy, setup: str) -> None:
+def serve(channel: socket.socket, policy: Policy) -> None:
     pid, incoming = os.getpid(), channel.makefile("rb")
-    kernel.start(setup, has_shared_memory=policy.isolation.private_shared_memory)
+    kernel.start(has_shared_memory=policy.isolation.private_shared_memory)
     while True:
         (size,) = SIZE.unpack(incoming.read(SIZE.size))
         reply = _handle(incoming.read(size))

@@ -25,7 +25,7 @@ class Ending:
     limit: str  # the field of `Limits` that the warden enforced, if it did
 
 
-def serve(client: Connection, policy: Policy, setup: str) -> None:
+def serve(client: Connection, policy: Policy) -> None:
     """For each GPU name and socket that arrive, runs a sandbox until told to end it."""
     if sys.platform == "linux":
         linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
@@ -38,7 +38,7 @@ def serve(client: Connection, policy: Policy, setup: str) -> None:
         if not (pid := os.fork()):
             try:
                 confine(policy, folder, channel, gpu)
-                server.serve(socket.socket(fileno=channel), policy, setup)
+                server.serve(socket.socket(fileno=channel), policy)
             finally:
                 os._exit(1)
         os.close(channel)

@@ -100,6 +100,20 @@ def test_an_answer_that_makes_up_for_an_earlier_mistake_is_right(grade):
     assert scores(result) == {"double": 0, "quadruple": 1}
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "torch.set_grad_enabled(False)",
+        "torch.set_default_device('meta')",
+        "torch.Tensor.exp = None",
+        "double.left_open = torch.inference_mode(); double.left_open.__enter__()",
+    ],
+)
+def test_what_an_answer_leaves_behind_costs_nothing_later(grade, change):
+    result = grade(f"def double(x): {change}; return x + x", "def exp(x): return x.exp()")
+    assert scores(result)["exp"] == 1
+
+
 def test_a_grader_cannot_swallow_a_broken_rule(grade):
     assert scores(grade("def quadruple(x): return 4 * x")) == {"quadruple": 0}
 
