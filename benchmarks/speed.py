@@ -16,6 +16,7 @@ from benchmarks.harness import course_with, pinned, timed
 from torchgrade.cli.display import print_table
 from torchgrade.course import Course
 from torchgrade.demo import simulate_class
+from torchgrade.grading.template import ENVIRONMENT
 
 GRADE = ("torchgrade", "grade", "--device", "cpu")
 
@@ -58,7 +59,7 @@ def compare(folder: Path, name: str, size: int, sample: int, one_core: bool, qui
 
 def floor(course: Course, lab: str, one_core: bool, *options: str) -> float:
     command = [sys.executable, "-m", "benchmarks.floor", str(course.root), lab, *options]
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
+    environment = os.environ | ENVIRONMENT | {"CUDA_VISIBLE_DEVICES": ""}
     return float(subprocess.check_output([*pinned(one_core), *command], env=environment))
 
 

@@ -5,12 +5,11 @@ from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
     assert_tensor,
+    builds_on,
     likely,
     side_promise,
     weight,
 )
-
-from ..blame import builds_on
 
 
 def stand_in(x):

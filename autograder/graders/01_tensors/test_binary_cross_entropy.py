@@ -7,6 +7,7 @@ from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
     assert_tensor,
+    builds_on,
     fail,
     forbid,
     likely,
@@ -14,8 +15,6 @@ from torchgrade.grader import (
     side_promise,
     weight,
 )
-
-from ..blame import builds_on
 
 pytestmark = [on_cpu, forbid("cross_entropy")]
 

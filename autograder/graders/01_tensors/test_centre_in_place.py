@@ -1,9 +1,7 @@
 import numpy as np
 import torch
 
-from torchgrade.grader import assert_close, likely, on_cpu, weight
-
-from ..blame import builds_on
+from torchgrade.grader import assert_close, builds_on, likely, on_cpu, weight
 
 pytestmark = on_cpu
 

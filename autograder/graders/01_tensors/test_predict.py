@@ -1,9 +1,16 @@
 import torch
 import torch.nn.functional as F
 
-from torchgrade.grader import assert_close, is_close, likely, on_cpu, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    builds_on,
+    is_close,
+    likely,
+    on_cpu,
+    side_promise,
+    weight,
+)
 
-from ..blame import builds_on
 from .network import NAMES, probabilities, random_params
 
 pytestmark = on_cpu

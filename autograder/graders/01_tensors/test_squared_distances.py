@@ -3,6 +3,7 @@ import torch
 from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
+    builds_on,
     forbid,
     likely,
     on_cpu,
@@ -10,7 +11,6 @@ from torchgrade.grader import (
     weight,
 )
 
-from ..blame import builds_on
 from .loops import assert_no_loop
 
 pytestmark = [on_cpu, forbid("cdist", "pairwise_distance")]

@@ -1,9 +1,7 @@
 import numpy as np
 import torch
 
-from torchgrade.grader import assert_close, assert_tensor, on_cpu, side_promise, weight
-
-from ..blame import builds_on
+from torchgrade.grader import assert_close, assert_tensor, builds_on, on_cpu, side_promise, weight
 
 pytestmark = on_cpu
 

@@ -3,13 +3,13 @@ import torch
 from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
+    builds_on,
     likely,
     on_cpu,
     side_promise,
     weight,
 )
 
-from ..blame import builds_on
 from .loops import assert_no_loop
 
 pytestmark = on_cpu

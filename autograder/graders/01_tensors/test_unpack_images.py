@@ -3,13 +3,12 @@ import torch
 from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
+    builds_on,
     likely,
     on_cpu,
     side_promise,
     weight,
 )
-
-from ..blame import builds_on
 
 pytestmark = on_cpu
 

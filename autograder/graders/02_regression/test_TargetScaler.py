@@ -1,8 +1,6 @@
 import torch
 
-from torchgrade.grader import assert_close, is_close, on_cpu, side_promise, weight
-
-from ..blame import builds_on
+from torchgrade.grader import assert_close, builds_on, is_close, on_cpu, side_promise, weight
 
 pytestmark = on_cpu
 

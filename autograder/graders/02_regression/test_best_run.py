@@ -3,9 +3,7 @@ from itertools import permutations
 
 import torch
 
-from torchgrade.grader import fail, on_cpu, side_promise, weight
-
-from ..blame import builds_on
+from torchgrade.grader import builds_on, fail, on_cpu, side_promise, weight
 
 pytestmark = on_cpu
 

@@ -4,6 +4,7 @@ from torch import nn
 from torchgrade.grader import (
     assert_close,
     assert_number,
+    builds_on,
     is_close,
     likely,
     on_cpu,
@@ -11,7 +12,6 @@ from torchgrade.grader import (
     weight,
 )
 
-from ..blame import builds_on
 from .descent import flat_weights
 
 pytestmark = on_cpu

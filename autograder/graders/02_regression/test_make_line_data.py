@@ -3,9 +3,8 @@ import math
 import torch
 from torch.utils.data import TensorDataset
 
-from torchgrade.grader import assert_close, assert_tensor, fail, on_cpu, weight
+from torchgrade.grader import assert_close, assert_tensor, builds_on, fail, on_cpu, weight
 
-from ..blame import builds_on
 from ..distributions import distance_from_normal, distance_from_uniform
 
 pytestmark = on_cpu

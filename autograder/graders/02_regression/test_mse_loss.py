@@ -5,6 +5,7 @@ from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
     assert_tensor,
+    builds_on,
     fail,
     forbid,
     likely,
@@ -12,8 +13,6 @@ from torchgrade.grader import (
     side_promise,
     weight,
 )
-
-from ..blame import builds_on
 
 pytestmark = [on_cpu, forbid("mse_loss")]
 

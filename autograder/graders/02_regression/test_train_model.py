@@ -3,9 +3,17 @@ from functools import partial
 import torch
 import torch.nn.functional as F
 
-from torchgrade.grader import assert_close, is_close, likely, on_cpu, once, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    builds_on,
+    is_close,
+    likely,
+    on_cpu,
+    once,
+    side_promise,
+    weight,
+)
 
-from ..blame import builds_on
 from .descent import descend, flat_weights, lopsided_loss, loss_list, small_problem
 
 pytestmark = on_cpu

@@ -2,13 +2,13 @@ import torch
 
 from torchgrade.grader import (
     assert_close,
+    builds_on,
     likely,
     once,
     side_promise,
     weight,
 )
 
-from ..blame import builds_on
 from .probes import CHANGED, call_each, call_on_copies
 
 ONE_GUESS = "Each row makes one prediction, the column of its largest score."

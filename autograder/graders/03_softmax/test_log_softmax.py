@@ -6,6 +6,7 @@ from torchgrade.grader import (
     assert_follows_device,
     assert_gradients,
     assert_tensor,
+    builds_on,
     fail,
     forbid,
     is_close,
@@ -15,7 +16,6 @@ from torchgrade.grader import (
     weight,
 )
 
-from ..blame import builds_on
 from .probes import CHANGED, call_each, call_on_copies
 
 pytestmark = forbid("softmax", "softmin", "logsumexp", "logcumsumexp", "cross_entropy")

@@ -5,6 +5,7 @@ from torchgrade.grader import (
     assert_close,
     assert_gradients,
     assert_tensor,
+    builds_on,
     forbid,
     likely,
     on_cpu,
@@ -13,7 +14,6 @@ from torchgrade.grader import (
     weight,
 )
 
-from ..blame import builds_on
 from .probes import CHANGED, call_each, call_on_copies
 
 pytestmark = [on_cpu, forbid("nll_loss", "cross_entropy")]

@@ -1,8 +1,7 @@
 import torch
 
-from torchgrade.grader import assert_close, likely, once, side_promise, weight
+from torchgrade.grader import assert_close, builds_on, likely, once, side_promise, weight
 
-from ..blame import builds_on
 from .probes import uses_an_optimizer
 
 RATES = (0.3, 0.07)

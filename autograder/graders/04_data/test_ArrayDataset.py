@@ -4,9 +4,17 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset, TensorDataset
 
-from torchgrade.grader import assert_close, assert_tensor, fail, likely, once, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    assert_tensor,
+    builds_on,
+    fail,
+    likely,
+    once,
+    side_promise,
+    weight,
+)
 
-from ..blame import builds_on
 from .pairs import as_pair
 
 SAME_ROW = "Item i is row i of the features with label i, as they were given."

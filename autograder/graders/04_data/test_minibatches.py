@@ -4,9 +4,16 @@ from unittest.mock import patch
 import torch
 from torch.utils.data import DataLoader
 
-from torchgrade.grader import assert_close, assert_tensor, likely, once, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    assert_tensor,
+    builds_on,
+    likely,
+    once,
+    side_promise,
+    weight,
+)
 
-from ..blame import builds_on
 from .epochs import assert_in_order, assert_shuffled_afresh, assert_whole_epoch
 from .pairs import as_pair
 

@@ -4,6 +4,7 @@ from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
     assert_tensor,
+    builds_on,
     likely,
     on_cpu,
     once,
@@ -11,7 +12,6 @@ from torchgrade.grader import (
     weight,
 )
 
-from ..blame import builds_on
 from .pairs import as_pair
 
 pytestmark = on_cpu

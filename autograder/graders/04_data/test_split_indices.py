@@ -4,9 +4,8 @@ import numpy as np
 import torch
 from torch.utils.data import random_split
 
-from torchgrade.grader import assert_tensor, fail, once, side_promise, weight
+from torchgrade.grader import assert_tensor, builds_on, fail, once, side_promise, weight
 
-from ..blame import builds_on
 from .pairs import as_pair
 
 

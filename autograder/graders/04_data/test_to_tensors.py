@@ -1,9 +1,16 @@
 import numpy as np
 import torch
 
-from torchgrade.grader import assert_close, assert_tensor, likely, once, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    assert_tensor,
+    builds_on,
+    likely,
+    once,
+    side_promise,
+    weight,
+)
 
-from ..blame import builds_on
 from .pairs import as_pair
 
 FEATURES = ["width", "charge", "tracks", "energy"]

@@ -1,6 +1,5 @@
-from torchgrade.grader import once, side_promise, weight
+from torchgrade.grader import builds_on, once, side_promise, weight
 
-from ..blame import builds_on
 from ..stopping import (
     INF,
     NAN,

@@ -6,14 +6,13 @@ from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
     assert_number,
+    builds_on,
     fail,
     likely,
     on_cpu,
     side_promise,
     weight,
 )
-
-from ..blame import builds_on
 
 pytestmark = on_cpu
 

@@ -2,9 +2,7 @@ import random
 
 from torch import nn
 
-from torchgrade.grader import assert_close, side_promise, weight
-
-from ..blame import builds_on
+from torchgrade.grader import assert_close, builds_on, side_promise, weight
 
 
 def stand_in(model):

@@ -6,6 +6,7 @@ from torchgrade.grader import (
     assert_close,
     assert_follows_device,
     assert_tensor,
+    builds_on,
     fail,
     forbid,
     likely,
@@ -14,7 +15,6 @@ from torchgrade.grader import (
     weight,
 )
 
-from ..blame import builds_on
 from .chance import is_plausible, neighbours_both
 
 pytestmark = forbid("dropout")

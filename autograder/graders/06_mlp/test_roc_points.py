@@ -1,8 +1,13 @@
 import torch
 
-from torchgrade.grader import assert_arguments_unchanged, assert_close, on_cpu, side_promise, weight
-
-from ..blame import builds_on
+from torchgrade.grader import (
+    assert_arguments_unchanged,
+    assert_close,
+    builds_on,
+    on_cpu,
+    side_promise,
+    weight,
+)
 
 pytestmark = on_cpu
 

@@ -6,12 +6,11 @@ from torchgrade.grader import (
     assert_close,
     assert_follows_device,
     assert_tensor,
+    builds_on,
     likely,
     side_promise,
     weight,
 )
-
-from ..blame import builds_on
 
 
 def stand_in(predictions, targets, num_classes):

@@ -7,13 +7,12 @@ from torchgrade.grader import (
     assert_follows_device,
     assert_gradients,
     assert_tensor,
+    builds_on,
     forbid,
     likely,
     side_promise,
     weight,
 )
-
-from ..blame import builds_on
 
 pytestmark = forbid("conv1d", "conv2d", "conv3d", "convolution", "conv_transpose", "conv_tbc")
 

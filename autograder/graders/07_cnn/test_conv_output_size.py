@@ -1,9 +1,7 @@
 from itertools import product
 from numbers import Integral
 
-from torchgrade.grader import fail, is_close, side_promise, weight
-
-from ..blame import builds_on
+from torchgrade.grader import builds_on, fail, is_close, side_promise, weight
 
 
 def stand_in(size, kernel, stride=1, padding=0):

@@ -7,13 +7,12 @@ from torchgrade.grader import (
     assert_follows_device,
     assert_gradients,
     assert_tensor,
+    builds_on,
     forbid,
     likely,
     side_promise,
     weight,
 )
-
-from ..blame import builds_on
 
 pytestmark = forbid("pool1d", "pool2d", "pool3d")
 

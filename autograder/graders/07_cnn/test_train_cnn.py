@@ -66,8 +66,6 @@ def train_on_meta(train_cnn, x, y, start):
 
 
 def train_and_classify(train_cnn, model, pixels, labels, test_pixels, device):
-    # Freeing one large block makes glibc keep freed memory, and not map it anew at every step.
-    torch.empty(30 << 20, dtype=torch.uint8)
     images, test_images = (
         p.float().sub_(255 * MEAN).div_(255 * STD) for p in (pixels, test_pixels)
     )

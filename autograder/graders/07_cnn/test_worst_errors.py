@@ -4,13 +4,12 @@ from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
     assert_tensor,
+    builds_on,
     likely,
     on_cpu,
     side_promise,
     weight,
 )
-
-from ..blame import builds_on
 
 pytestmark = on_cpu
 

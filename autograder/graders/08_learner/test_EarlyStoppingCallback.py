@@ -1,6 +1,5 @@
-from torchgrade.grader import AnswerError, fail, likely, once, side_promise, weight
+from torchgrade.grader import AnswerError, builds_on, fail, likely, once, side_promise, weight
 
-from ..blame import builds_on
 from ..stopping import NAN, Stamped, assert_restored, follow_rule, random_script
 from .pretend import pretend_fit, pretend_learner, tell
 

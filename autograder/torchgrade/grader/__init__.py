@@ -2,7 +2,7 @@
 
 from torchgrade.grader.answer import Answer
 from torchgrade.grader.comparing import assert_close, assert_number, assert_tensor, is_close
-from torchgrade.grader.failures import AnswerError, fail, likely
+from torchgrade.grader.failures import AnswerError, builds_on, fail, likely
 from torchgrade.grader.known import right, wrong
 from torchgrade.grader.marks import forbid, heavy, on_cpu, seconds, side_promise, weight
 from torchgrade.grader.promises import (
@@ -23,6 +23,7 @@ __all__ = [
     "assert_gradients",
     "assert_number",
     "assert_tensor",
+    "builds_on",
     "fail",
     "forbid",
     "heavy",

@@ -1,12 +1,13 @@
 """The `answer` fixture: a student's function or class, at arm's length."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
 
 from torchgrade.grader import probes
 from torchgrade.grader.failures import AnswerError, CheckFailed
+from torchgrade.sandbox import requests
 
 Probe = Callable[..., Any]
 Runner = Callable[[Probe, tuple[Any, ...], dict[str, Any]], Any]
@@ -20,6 +21,12 @@ class Answer:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         return self.probe(probes.call, self.device, args, kwargs)
+
+    def each(self, cases: Iterable[tuple[Any, ...]]) -> list[Any]:
+        """`[answer(*case) for case in cases]`, in one round trip."""
+        __tracebackhide__ = True
+        # Pickled apart, so that changing a tensor that cases share spoils no later case.
+        return self.probe(probes.call_each, self.device, list(map(requests.encode, cases)))
 
     def probe(self, probe: Probe, /, *args: Any, **kwargs: Any) -> Any:
         """Runs `probe(students_object, *args, **kwargs)` in the sandbox."""

@@ -1,8 +1,11 @@
 """How a check fails."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from functools import wraps
+from typing import Any, NoReturn
+
+CheckFunction = Callable[..., None]
 
 
 class CheckFailed(AssertionError):
@@ -40,3 +43,24 @@ def likely(cause: str, *, when: str = "") -> Iterator[None]:
         if not error.cause and when.lower() in f"{error.kind} {error.text}".lower():
             error.cause = cause
         raise
+
+
+def builds_on(*basics: CheckFunction) -> Callable[[CheckFunction], CheckFunction]:
+    """Keeps a check of special cases from blaming them for a mistake that every case shows.
+
+    If the check fails and one of `basics` does too, it reports that failure. No mark changes.
+    """
+
+    def decorate(check: CheckFunction) -> CheckFunction:
+        @wraps(check)
+        def with_fair_blame(answer: Any, **fixtures: Any) -> None:
+            try:
+                check(answer, **fixtures)
+            except (AssertionError, AnswerError):
+                for basic in basics:
+                    basic(answer)
+                raise
+
+        return with_fair_blame
+
+    return decorate

@@ -1,5 +1,6 @@
 """The probes behind `answer(...)` and the ready-made assertions. These run in the sandbox."""
 
+import pickle
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,6 +12,10 @@ Student = Callable[..., Any]
 
 def call(answer: Student, device: torch.device, args: Any, kwargs: dict[str, Any]) -> Any:
     return answer(*_moved(args, device), **_moved(kwargs, device))
+
+
+def call_each(answer: Student, device: torch.device, cases: Sequence[bytes]) -> list[Any]:
+    return [call(answer, device, pickle.loads(case), {}) for case in cases]
 
 
 def arguments_after(answer: Student, device: torch.device, args: Sequence[Any]) -> Any:

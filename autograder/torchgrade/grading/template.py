@@ -12,7 +12,7 @@ from multiprocessing.reduction import send_handle
 from pathlib import Path
 
 from torchgrade.errors import UserError
-from torchgrade.limits import Limits
+from torchgrade.limits import MEGABYTE, Limits
 from torchgrade.sandbox.confine import Isolation
 
 PASSED_ON = ("PYTHONPATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "TMPDIR")
@@ -26,6 +26,9 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
+    # Left alone, glibc hands each step's activations back to the kernel and faults them in again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * MEGABYTE),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * MEGABYTE),
     # Asking CUDA itself for the cards would break it in every fork.
     "PYTORCH_NVML_BASED_CUDA_CHECK": "1",
     # Compiled code gives the same numbers, far later, and out of sight of `forbid`.

@@ -75,7 +75,8 @@ def _needed_by(answer: Statement, statements: list[Statement]) -> list[Statement
 
 
 def _renamed(node: Definition, name: str) -> str:
-    for inner in ast.walk(node):
+    refers_to_itself = node.name in parse_cell(ast.unparse(node)).statements[0].uses
+    for inner in ast.walk(node) if refers_to_itself else ():
         if isinstance(inner, ast.Name) and inner.id == node.name:
             inner.id = name
     node.name = name

@@ -128,3 +128,9 @@ def test_a_wrong_answer_must_say_what_it_is_told(tmp_path):
     (tmp_path / "f.py").write_text('@wrong("check")\ndef f(): pass')
     with pytest.raises(UserError, match="line 1"):
         list(read_answers(tmp_path / "f.py"))
+
+
+def test_an_inner_function_of_the_same_name_is_left_alone(tmp_path):
+    (tmp_path / "f.py").write_text("@right\ndef inner():\n  def inner(): pass\n  return inner")
+    (answer,) = read_answers(tmp_path / "f.py")
+    assert answer.source.split() == "def f(): def inner(): pass return inner".split()
