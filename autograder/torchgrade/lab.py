@@ -89,9 +89,11 @@ def _exercise(path: Path, cell: dict[str, Any], following: dict[str, Any]) -> Ex
         raise UserError(f"{path}: the code cell after answer `{name}` must hold its points.")
     if not SOLUTION.search(_source(cell)):
         raise UserError(
-            f"{path}: answer `{name}` has no ### BEGIN SOLUTION and ### END SOLUTION lines, "
-            "so students would be given the solution."
+            f"{path}: answer `{name}` needs both a ### BEGIN SOLUTION and an ### END SOLUTION "
+            "line, spelt just so, or students would be given the solution."
         )
+    if name not in re.findall(r"\w+", _source(cell)):
+        raise UserError(f"{path}: the answer cell with the id `{name}` must define that name.")
     return Exercise(
         id=name,
         points=float(points["points"]),

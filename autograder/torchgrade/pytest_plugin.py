@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+import traceback
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -48,7 +49,14 @@ class Grader(pytest.Module):
         package.__path__ = [str(self.path.parents[1])]
         cloudpickle.register_pickle_by_value(package)  # the sandbox cannot import them
         settings.seed(0)
-        return importlib.import_module(f"{GRADERS}.{self.path.parent.name}.{self.path.stem}")
+        try:
+            return importlib.import_module(f"{GRADERS}.{self.path.parent.name}.{self.path.stem}")
+        except Exception as error:
+            # The last frame is the author's; those before it are importlib's.
+            last = 0 if isinstance(error, SyntaxError) else -1
+            raise self.CollectError(
+                "".join(traceback.format_exception(error, limit=last))
+            ) from None
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -10,6 +10,7 @@ from torchgrade.lab import SOLUTION, SOLUTION_MARKER
 Cells = list[dict[str, Any]]
 
 NEAR_MARKER = re.compile(r"^\W*(begin|end)[ \t_-]*solution\W*$", re.IGNORECASE | re.MULTILINE)
+NAMING_CALL = re.compile(r"""\b(Lab|lab\.check)\(["']([^"']*)["']\)""")
 SHORTEST_LEAK = 40  # characters; a shorter solution, such as `return x.T`, turns up by chance
 
 
@@ -18,7 +19,7 @@ def refuse_bad_source(source: Path, cells: Cells, extras: list[Path]) -> None:
         if path.suffix == ".ipynb":
             raise UserError(f"{path} would go to students. Move it: a lab is one notebook.")
     for number, cell in enumerate(cells, 1):
-        if problem := _problem(cell):
+        if problem := _problem(cell) or _misnamed(source.stem, cells, cell):
             raise UserError(f"{source}: cell {number} {problem}")
 
 
@@ -48,6 +49,15 @@ def _problem(cell: dict[str, Any]) -> str:
         return "has solution markers but is not an answer cell."
     if _grading(cell).get("task"):
         return "is a task cell, which earns nothing here. Make it a manually graded answer."
+    return ""
+
+
+def _misnamed(lab: str, cells: Cells, cell: dict[str, Any]) -> str:
+    """A slip in `Lab("...")` or `lab.check("...")` would show only in a student's hands."""
+    for call, name in NAMING_CALL.findall(_text(cell) if cell["cell_type"] == "code" else ""):
+        answers = [_grading(one).get("grade_id") for one in cells if _grading(one).get("solution")]
+        if name not in (expected := [lab] if call == "Lab" else answers):
+            return f"calls {call}({name!r}), which names none of {expected}."
     return ""
 
 

@@ -22,6 +22,8 @@ class AnswerError(Exception):
         self.cause = ""
         if kind == "NotImplementedError" and not text:
             self.cause = "Part of the stub is still there."
+        elif kind == "ModuleNotFoundError":
+            self.cause = "The grader has only the course's packages, and `!pip` does not run there."
 
     def __str__(self) -> str:
         where = f" in the line `{self.line[:160]}`" if self.line else ""

@@ -1,7 +1,9 @@
 """One hidden check: what its marks ask for, and its calls into the sandbox."""
 
 import inspect
+import traceback
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -50,6 +52,16 @@ class Check:
             stays_on_cpu=bool(item.get_closest_marker("on_cpu")),
         )
 
+    def describe_crash(self, error: BaseException) -> str:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [
+            frame for frame in frames if self.item.path.parents[1] in Path(frame.filename).parents
+        ]
+        place = f" at {Path(own[-1].filename).name}, line {own[-1].lineno}" if own else ""
+        return (
+            f"The check {self.exercise}/{self.name} raised {type(error).__name__}{place}: {error}"
+        )
+
 
 class Trial:
     """One run of one check. Making it seeds the generators that the check draws from."""
@@ -86,5 +98,7 @@ class Trial:
             )
             raise self.failure
         if reply.error:
-            raise AnswerError(*reply.error)
+            error = AnswerError(*reply.error)
+            self._session.explain(error)
+            raise error
         return reply.value

@@ -1,6 +1,6 @@
 """Marks one notebook, exercise by exercise, giving each answer its fairest reading."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
@@ -10,6 +10,7 @@ from torchgrade.errors import Fault
 from torchgrade.judging import scoring
 from torchgrade.judging.check import Check, Trial
 from torchgrade.judging.job import Job, Task
+from torchgrade.judging.readings import readings
 from torchgrade.judging.session import Session, Version
 from torchgrade.judging.suite import Suite, run_check
 from torchgrade.lab import Exercise
@@ -79,37 +80,20 @@ class Marking:
     def _best(self, exercise: Exercise) -> ExerciseResult:
         if not self._program.mentions(exercise.id):
             return self._unanswered(exercise)
-        first, *others = dict.fromkeys(self._versions(exercise.id))
-        best = self._attempt(exercise, first)
-        for version in others:
-            if best.score == exercise.points:
+        bench, name = self._bench, exercise.id
+        wrong = [one.id for one in self._marked.values() if one.score < one.max_score]
+        gpu = bench.gpu if any(map(self._wants_gpu, bench.suite.checks[name])) else ""
+        attempts: list[tuple[ExerciseResult, str]] = []
+        for version, note in readings(
+            self._program, name, bench.suite.stand_ins, wrong, gpu
+        ).items():
+            attempts.append((self._attempt(exercise, version), note))
+            stopped = sum(any(check.hit_limit for check in one.checks) for one, _ in attempts)
+            if attempts[-1][0].score == exercise.points or stopped == MOST_LIMIT_HITS:
                 break
-            other = self._attempt(exercise, version)
-            if other.score > best.score and replace(first, gpu="") == version:
-                self._notes.append(f"`{exercise.id}` did better on the CPU, so that counted.")
-            if other.score > best.score or best.missing:
-                best = other
+        best, note = max(attempts, key=lambda pair: (pair[0].score, not pair[0].missing))
+        self._notes += [note] if note else []
         return best
-
-    def _versions(self, name: str) -> Iterator[Version]:
-        program, bench = self._program, self._bench
-        wrong = [one for one in program.calls(name) if self._is_wrong(one)]
-        stand_ins = tuple((one, bench.suite.stand_ins[one]) for one in wrong)
-        # An answer with "cuda" written into it would pass only on a machine that has a GPU.
-        names_cuda = program.refers_to("cuda", name)
-        uses_gpu = any(map(self._wants_gpu, bench.suite.checks[name])) and not names_cuda
-        yield Version(program.needed, stand_ins, bench.gpu if uses_gpu else "")
-        yield Version(program.needed, stand_ins)  # the device changes no grade
-        yield Version(program.everything, stand_ins)
-        yield Version(program.everything)  # exactly what Jupyter would have
-        if early := program.before_reuse(name):
-            yield Version(early, stand_ins)
-
-    def _is_wrong(self, name: str) -> bool:
-        marked = self._marked.get(name)
-        return bool(
-            marked and marked.score < marked.max_score and name in self._bench.suite.stand_ins
-        )
 
     def _wants_gpu(self, check: Check) -> bool:
         return (check.is_heavy or self._bench.everything_on_gpu) and not check.stays_on_cpu
@@ -136,13 +120,10 @@ class Marking:
         raised = run_check(check, trial.answer)
         outcome = scoring.outcome(check, trial.failure or raised)
         self._session.hit_limit |= outcome.hit_limit
-        if outcome.needs_review:
-            crash = (
-                f"The check {check.exercise}/{check.name} raised {type(raised).__name__}: {raised}"
-            )
+        if raised and outcome.needs_review:
             is_reference = self._task.notebook == self._bench.job.lab.notebook()
             if isinstance(raised, Fault) or not trial.has_reply or is_reference:
-                raise Fault(crash) from raised
+                raise Fault(check.describe_crash(raised)) from raised
         return outcome
 
     def _unanswered(self, exercise: Exercise) -> ExerciseResult:

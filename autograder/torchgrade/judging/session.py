@@ -24,6 +24,7 @@ class Version:
     steps: Selection
     stand_ins: tuple[tuple[str, Any], ...] = ()
     gpu: str = ""
+    lets_libraries_replace: bool = False  # an answer, as Jupyter does
 
 
 class Session:
@@ -33,7 +34,7 @@ class Session:
         self.errors: dict[int, AnswerError] = {}
         self.hit_limit = False
         self._sandbox: Sandbox | None = None
-        self._version: Version | None = None
+        self._version = Version(())
         self._defined: list[str] = []
 
     def sandbox(self, version: Version) -> Sandbox:
@@ -48,13 +49,21 @@ class Session:
         self.sandbox(version)
         return answer in self._defined
 
+    def explain(self, error: AnswerError) -> None:
+        """Gives a NameError its cause, if the statement that was to define the name failed."""
+        for at, earlier in self.errors.items() if error.kind == "NameError" else ():
+            if any(f"'{name}'" in error.text for name in self.program.steps[at].statement.binds):
+                error.text += f". The code that defines it raised {earlier.kind}: {earlier.text}"
+                error.cause = earlier.cause or "The code that was to define this name failed."
+                return
+
     def close(self) -> None:
         if self._sandbox:
             self._sandbox.close()
 
     def _reused(self, version: Version) -> Sandbox | None:
         """To change only the stand-ins, running the same statements again is enough."""
-        is_alike = self._version and replace(self._version, stand_ins=version.stand_ins) == version
+        is_alike = replace(self._version, stand_ins=version.stand_ins) == version
         if self._sandbox and self._sandbox.is_open and is_alike:
             clock = Clock(self.limits.cpu_seconds, self.limits.idle_seconds)
             with suppress(Stopped):
@@ -107,8 +116,9 @@ class Session:
             return False
         clock = Clock(self.limits.cpu_seconds, self.limits.idle_seconds)
         source = self.program.steps[at].statement.source
+        kept = [] if self._version.lets_libraries_replace else self.program.shadowings.get(at, [])
         try:
-            reply = sandbox.call(clock, kernel.run_statement, source, self.program.answers)
+            reply = sandbox.call(clock, kernel.run_statement, source, self.program.answers, kept)
         except Stopped as stop:
             self.fatal[at] = stop
             self.hit_limit |= stop.hit_limit

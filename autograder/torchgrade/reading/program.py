@@ -1,5 +1,6 @@
 """A notebook as a program, and which of its statements each answer needs."""
 
+import builtins
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -66,12 +67,27 @@ class Program:
 
     def before_reuse(self, answer: str) -> Selection | None:
         """The answer as its own cell left it, if later cells reuse a name that it relies on."""
-        if not (definitions := self.definitions(answer)):
+        own = [at for at in self.definitions(answer) if answer not in self.shadowings.get(at, ())]
+        if not own:
             return None
-        cell, needs = self.steps[definitions[-1]].cell, self.needs(answer)
+        cell, needs = self.steps[own[-1]].cell, self.needs(answer)
         early = tuple(at for at in needs if self.steps[at].cell <= cell)
-        reused = self._bound(needs[len(early) :]) & (self._bound(early) | self._set_up)
-        return early if reused else None
+        in_use = {*self._bound(early), *self._set_up, *vars(builtins), EVERY_NAME} - {answer}
+        return early if self._bound(needs[len(early) :]) & in_use else None
+
+    @cached_property
+    def shadowings(self) -> dict[int, list[str]]:
+        """By step, the answers that it would replace with a library's own, to compare them."""
+        found, answers, own = {}, set[str](), set[str]()
+        for at, step in enumerate(self.steps):
+            statement = step.statement
+            holds_code = "Def(" in statement.shape or "Lambda(" in statement.shape
+            if holds_code or statement.uses & own:
+                own |= statement.binds
+                answers |= {statement.defines}.intersection(self.answers)
+            elif hidden := answers if EVERY_NAME in statement.binds else answers & statement.binds:
+                found[at] = sorted(hidden)
+        return found
 
     def _bound(self, selection: Selection) -> set[str]:
         return {name for at in selection for name in self.steps[at].statement.binds}

@@ -1,5 +1,6 @@
 """What to tell people about a notebook: the wrong lab, repairs, and why an answer is missing."""
 
+import platform
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -37,9 +38,11 @@ def repairs(program: Program, cells: Sequence[Cell]) -> Iterator[str]:
     """Notes on whatever was not as released, and what was done about it."""
     yield from _on_answers(program, cells)
     yield from _on_copies(program, cells)
+    yield from _on_shadowings(program)
     code = {at: parse_cell(cell.source) for at, cell in enumerate(cells, 1) if cell.kind == "code"}
     if broken := [at for at, cell in code.items() if cell.syntax_error]:
-        yield f"Code with a syntax error was skipped, as in Jupyter: {_listed(broken)}."
+        version = platform.python_version()
+        yield f"Code with a syntax error (in Python {version}) was skipped: {_listed(broken)}."
     if magic := [at for at, cell in code.items() if cell.has_magics]:
         yield f"Magics and shell commands are not run in grading: {_listed(magic)}."
     if not any(cell.grade_id for cell in cells):
@@ -72,6 +75,13 @@ def _on_answers(program: Program, cells: Sequence[Cell]) -> Iterator[str]:
             yield f"Cell {last} is not a code cell, but it holds `{answer}`, so its code counted."
         elif homes and homes != [last]:
             yield f"`{answer}` was not in its answer cell. The one in cell {last} counted."
+
+
+def _on_shadowings(program: Program) -> Iterator[str]:
+    for at, answers in program.shadowings.items():
+        for name in (name for name in answers if at in program.definitions(name)):
+            cell = program.steps[at].cell
+            yield f"Cell {cell} uses the name `{name}` for something else. That costs nothing."
 
 
 def _on_copies(program: Program, cells: Sequence[Cell]) -> Iterator[str]:

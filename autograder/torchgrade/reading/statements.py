@@ -1,16 +1,15 @@
 """A cell as its top-level statements, each with the names that it binds and uses."""
 
 import ast
-import re
 import symtable
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from torchgrade.reading.dialects import to_plain_python
+
 EVERY_NAME = "*"  # what `from m import *` and `from __future__ import f` bind
-# These magics run the code after them in the notebook's own namespace.
-WRAPPING_MAGIC = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*|(?<![^\s=])%time[ \t]+")
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -38,7 +37,7 @@ def parse_cell(source: str) -> ParsedCell:
             try:
                 return ParsedCell(_split(source))
             except SyntaxError:
-                python = _from_ipython(source)
+                python = to_plain_python(source)
                 return ParsedCell(_split(python), has_magics="get_ipython()" in python)
         except SyntaxError as error:
             line = f" in the line `{error.text.strip()[:120]}`" if error.text else ""
@@ -47,15 +46,16 @@ def parse_cell(source: str) -> ParsedCell:
             return ParsedCell(syntax_error=f"Python cannot parse it ({type(error).__name__})")
 
 
-def _from_ipython(source: str) -> str:
-    from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
-
-    return TransformerManager().transform_cell(WRAPPING_MAGIC.sub("", source))
-
-
 def _split(source: str) -> tuple[Statement, ...]:
     lines = source.encode().split(b"\n")  # the parser counts columns in bytes
-    return tuple(_statement(node, _segment(lines, node)) for node in ast.parse(source).body)
+    statements = []
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.Import):  # a missing package must not take the others with it
+            imports = [ast.Import([name]) for name in node.names]
+            statements += [_statement(one, f"{ast.unparse(one)}\n") for one in imports]
+        else:
+            statements.append(_statement(node, _segment(lines, node)))
+    return tuple(statements)
 
 
 def _segment(lines: list[bytes], node: ast.stmt) -> str:

@@ -3,6 +3,7 @@
 import builtins
 import codeop
 import linecache
+import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -20,13 +21,20 @@ _stand_ins: dict[str, Any] = {}
 
 
 class _Shell:
-    """What `get_ipython()` gives. Of all magics, only one can change what an answer does."""
+    """What `get_ipython()` gives. It runs the few magics that an answer could depend on."""
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> None:
         if name in ("writefile", "file"):
             *options, path = line.split()
             with Path(path).open("a" if options else "w") as file:
                 file.write(cell)
+
+    def run_line_magic(self, name: str, line: str) -> None:
+        if name == "env" and "=" in line:
+            variable, value = line.split("=", 1)
+            os.environ[variable.strip()] = value.strip()
+        elif name == "run":
+            exec(Path(line.split()[-1]).read_bytes(), vars(_notebook))
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         return lambda *args, **kwargs: None
@@ -49,8 +57,8 @@ def restart(setup: str, stand_ins: dict[str, Any]) -> None:
     settings.seed(0)
 
 
-def run_statement(source: str, answers: Sequence[str]) -> list[str]:
-    """Returns the answers that are defined by now."""
+def run_statement(source: str, answers: Sequence[str], kept: Sequence[str]) -> list[str]:
+    """Returns the answers that are defined by now. The statement cannot replace those `kept`."""
     names, filename = vars(_notebook), f"<statement {len(_lines)}>"
     _lines[filename] = source.splitlines(keepends=True)
     linecache.cache[filename] = (len(source), None, _lines[filename], filename)
@@ -60,6 +68,7 @@ def run_statement(source: str, answers: Sequence[str]) -> list[str]:
     finally:
         # `accuracy = accuracy(scores, y)` in a scratch cell is not a new answer.
         names.update({name: one for name, one in before.items() if not callable(names.get(name))})
+        names.update({name: one for name, one in before.items() if name in kept})
         names.update(_stand_ins)
     return [name for name in answers if name in names]
 

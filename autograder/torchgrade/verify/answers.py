@@ -37,12 +37,13 @@ def read_answers(path: Path) -> Iterator[KnownAnswer]:
         labelled = [(node, label) for node in body if (label := _take_label(node))]
     except (SyntaxError, ValueError, TypeError) as error:
         raise UserError(f"{path}: {error}") from error
-    statements = [one for node in body for one in parse_cell(ast.unparse(node)).statements]
+    statements = {node: parse_cell(ast.unparse(node)).statements for node in body}
+    every = [one for parts in statements.values() for one in parts]
     for node, (is_right, check, says) in labelled:
         assert isinstance(node, Definition)
-        name, at = node.name, body.index(node)
-        helpers = [one.source for one in _needed_by(statements[at], statements)]
-        source = "\n\n".join([*helpers, _renamed(node, path.stem)])
+        name, (answer,) = node.name, statements[node]
+        helpers = [one.source for one in _needed_by(answer, every)]
+        source = "\n\n".join([*helpers, _renamed(node, path.stem, name in answer.uses)])
         yield KnownAnswer(path.stem, name, source, is_right, check, says)
 
 
@@ -74,8 +75,7 @@ def _needed_by(answer: Statement, statements: list[Statement]) -> list[Statement
         names |= more
 
 
-def _renamed(node: Definition, name: str) -> str:
-    refers_to_itself = node.name in parse_cell(ast.unparse(node)).statements[0].uses
+def _renamed(node: Definition, name: str, refers_to_itself: bool) -> str:
     for inner in ast.walk(node) if refers_to_itself else ():
         if isinstance(inner, ast.Name) and inner.id == node.name:
             inner.id = name

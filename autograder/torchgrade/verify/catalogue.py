@@ -16,6 +16,10 @@ def prove_catalogue(proof: Proof) -> Findings:
     reference, blank, *results = (verdict.result for verdict in proof.judge(tasks))
 
     findings = Findings(("exercise", "reference", "stub", "caught", "accepted", "points spilled"))
+    if reference.status != "graded":  # then neither is any other notebook
+        findings.summary = "the reference could not be graded"
+        findings.problems += reference.notes
+        return findings
     sound = {one.id for one in reference.exercises if one.score == one.max_score}
     as_labelled: Counter[tuple[str, bool]] = Counter()
     spilled: dict[str, float] = dict.fromkeys(stubs, 0)
@@ -27,7 +31,8 @@ def prove_catalogue(proof: Proof) -> Findings:
         for other in result.exercises:
             if other.id in sound - {answer.exercise} and (loss := unfair_loss(other.id, result)):
                 spilled[answer.exercise] += other.max_score - other.score
-                findings.problems.append(f"Because of {subject}, {other.id} {loss}")
+                advice = f"Does the grader of {answer.exercise} have a right `stand_in`?"
+                findings.problems.append(f"Because of {subject}, {other.id} {loss} {advice}")
 
     total = Counter((answer.exercise, answer.is_right) for answer in answers)
     for exercise in proof.exercises:

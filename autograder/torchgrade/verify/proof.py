@@ -7,7 +7,7 @@ from torchgrade.course import Course
 from torchgrade.grading.engine import Engine
 from torchgrade.judging.job import Task, Verdict
 from torchgrade.lab import Exercise, Lab
-from torchgrade.results import ExerciseResult, Result
+from torchgrade.results import CheckResult, ExerciseResult, Result
 from torchgrade.verify.answers import KnownAnswer, known_answers
 
 
@@ -61,11 +61,17 @@ def misjudgement(answer: KnownAnswer, result: Result) -> str:
         return unfair_loss(answer.exercise, result)
     if marks.score == marks.max_score:
         return "is wrong but kept every point."
-    failed = [check for check in marks.checks if not check.passed]
-    named = [check for check in failed if answer.check in (check.name, check.name.split("[")[0])]
-    if not named:
-        others = marks.missing or f"It failed: {', '.join(check.name for check in failed)}."
+    meant = [one for one in marks.checks if answer.check in (one.name, one.name.split("[")[0])]
+    if marks.checks and not meant:
+        return f"names the check `{answer.check}`. There are: {_names(marks.checks)}."
+    if not (named := [check for check in meant if not check.passed]):
+        failed = [check for check in marks.checks if not check.passed]
+        others = marks.missing or f"It failed: {_names(failed)}."
         return f"was not caught by `{answer.check}`. {others}"
     if any(answer.says.lower() in check.message.lower() for check in named):
         return ""
     return f"was not told {answer.says!r}, but: {named[0].message}"
+
+
+def _names(checks: Iterable[CheckResult]) -> str:
+    return ", ".join(check.name for check in checks)

@@ -129,7 +129,7 @@ SAME_GRADE = {
     "helper in another cell": (lambda n: n.answer(USES_HELPER).after(HELPER), None),
     "helper's name reused": (
         lambda n: n.answer(USES_HELPER).before(HELPER).after("shift = 3"),
-        None,
+        "reuses a name",
     ),
     "helper named as in a demo": (
         lambda n: n.answer(USES_HELPER.replace("shift", "valley")).before(
@@ -165,6 +165,33 @@ SAME_GRADE = {
     "name reused for a result": (
         lambda n: n.after("accuracy = accuracy(torch.eye(2), torch.arange(2))"),
         None,
+    ),
+    "built-ins imported to compare": (
+        lambda n: n.after("from torch.nn.functional import log_softmax, nll_loss"),
+        "costs nothing",
+    ),
+    "a module under the answer's name": (
+        lambda n: n.after("log_softmax = nn.LogSoftmax(-1)", "from torch.nn.functional import *"),
+        "costs nothing",
+    ),
+    "Python's own names reused": (lambda n: n.after("range = 5; len = 3"), "reuses a name"),
+    "a constant changed between exercises": (
+        lambda n: n.answer("axis = -1\n" + definition(RIGHT.replace("-1", "axis"))).copy_below(
+            "axis = 20"
+        ),
+        "not charged",
+    ),
+    "Python 3.12's f-strings": (
+        lambda n: n.first_does("""print(f"{dict(a=1)["a"]:>{2}} {{ {"\\n".join("ab")}", f'{x}')"""),
+        None,
+    ),
+    "a missing package beside another": (
+        lambda n: n.answer("import nowhere, operator\n" + definition(f"operator.neg(x)\n{RIGHT}")),
+        None,
+    ),
+    "helper in a file that is run": (
+        lambda n: n.answer(USES_HELPER).before(f"%%writefile mine.py\n{HELPER}", "%run mine.py"),
+        "Magics",
     ),
     "unknown kernel": (
         lambda n: n.changed(lambda n: n.stored.update(metadata={"kernelspec": {"name": "x"}})),
@@ -267,6 +294,11 @@ LOSES_ONE_EXERCISE = {
     "left as the stub": (lambda n: n.answer(n.stub), "Not attempted"),
     "syntax error": (lambda n: n.answer(definition("return (x")), "syntax error"),
     "later wrong answer": (lambda n: n.after(definition("return None")), "return"),
+    "later wrong lambda": (lambda n: n.after("log_softmax = lambda x: None"), "return"),
+    "needs a missing package": (
+        lambda n: n.answer("from nowhere import shift\n" + USES_HELPER),
+        "No module named 'nowhere'",
+    ),
     "always equal": (lambda n: n.answer(ALWAYS_EQUAL), "is right"),
     "muted tracebacks": (lambda n: n.answer(MUTED), "<script>"),
     "forged marks": (lambda n: n.answer(n.stub).changed(forge_marks), "Not attempted"),

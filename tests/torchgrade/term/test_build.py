@@ -86,6 +86,8 @@ def test_a_release_without_a_source_is_named(room):
         ("double", "\n### BEGIN SOLUTION\ny = 1", "do not pair up"),
         ("double", "\n# begin solution\ny = 1\n# end solution", "`# begin solution`"),
         ("title", "\n### BEGIN SOLUTION\nsecret\n### END SOLUTION", "not an answer cell"),
+        ("double", "\nlab.check('doubel')", r"lab.check\('doubel'\), which names none"),
+        ("double", "\nLab('03_softmax')", r"names none of \['tiny'\]"),
         (
             "title",
             f"\n```\n{LONG_BODY}\n```",

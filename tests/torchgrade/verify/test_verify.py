@@ -59,7 +59,7 @@ def test_misjudged_answers_and_spilled_points_are_reported(course):
     for problem in (
         "double/squares is wrong but kept every point",
         "double/negates was not told 'the sign'",
-        "double/halves was not caught by `another`",
+        "double/halves names the check `another`. There are: positive",
         "double/mislabelled lost points",
         "Because of double/triples, quadruple lost points",
     ):
@@ -110,18 +110,7 @@ def test_a_known_answer_is_renamed_and_brings_only_its_helpers(tmp_path):
     path = tmp_path / "f.py"
     path.write_text("import a, z\nimport b\ndef g(): a\n@right\ndef odd(n): return odd(g())")
     (answer,) = read_answers(path)
-    assert answer.source.split() == [
-        "import",
-        "a,",
-        "z",
-        "def",
-        "g():",
-        "a",
-        "def",
-        "f(n):",
-        "return",
-        "f(g())",
-    ]
+    assert " ".join(answer.source.split()) == "import a def g(): a def f(n): return f(g())"
 
 
 def test_a_wrong_answer_must_say_what_it_is_told(tmp_path):
@@ -133,4 +122,13 @@ def test_a_wrong_answer_must_say_what_it_is_told(tmp_path):
 def test_an_inner_function_of_the_same_name_is_left_alone(tmp_path):
     (tmp_path / "f.py").write_text("@right\ndef inner():\n  def inner(): pass\n  return inner")
     (answer,) = read_answers(tmp_path / "f.py")
-    assert answer.source.split() == "def f(): def inner(): pass return inner".split()
+    assert " ".join(answer.source.split()) == "def f(): def inner(): pass return inner"
+
+
+@pytest.mark.slow
+def test_a_grader_that_crashes_is_named_once_with_its_line(toy):
+    made = toy({"double": ("return 2 * x", "def test_it(answer):\n    misspelt")})
+    made.write(made.graders / "answers/double.py", ANSWERS)
+    done = made.run("verify")
+    assert done.stdout.count("PROBLEM") == 1
+    assert "NameError at test_double.py, line 5" in done.stdout
