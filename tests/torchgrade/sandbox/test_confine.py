@@ -15,6 +15,7 @@ import torchgrade
 
 pytestmark = pytest.mark.slow
 
+CHECKOUT = Path(__file__).parents[3]
 REPORTER = {"attempt": ("return x", "def test_it(answer): fail(repr(answer(0)), '')")}
 LIMITS = {"disk_mb": 8, "memory_mb": 400, "processes": 8, "cpu_seconds": 30}
 IMPORTS = "import ctypes, mmap, os, resource, socket, subprocess, sys, tempfile, time"
@@ -27,6 +28,7 @@ DENIED = {
     "read a classmate's work": "open('{course}/submitted/other/toy/toy.ipynb').read()",
     "list the course": "os.listdir('{course}')",
     "read the installed engine": "open('{engine}').read()",
+    "read held-out labels": "open('{heldout}', 'rb').read()",
     "read a file elsewhere": "open('{outside}/private').read()",
     "read through a link": "os.symlink('{outside}/private', 'link'); open('link').read()",
     "read through a hard link": "os.link('{outside}/private', 'hard'); open('hard').read()",
@@ -135,6 +137,7 @@ def targets(course, tmp_path_factory):
             "course": course.root,
             "outside": outside,
             "engine": torchgrade.__file__,
+            "heldout": next(CHECKOUT.glob("autograder/graders/data/*.npz")),
             "tcp": tcp.getsockname()[1],
             "udp": udp.getsockname()[1],
             "bystander": bystander.pid,
@@ -145,9 +148,8 @@ def targets(course, tmp_path_factory):
 def wheel_environment(tmp_path_factory, install_wheel, course):
     """Inside the course, as people make it. The wheel carries the graders."""
     folder = tmp_path_factory.mktemp("wheel")
-    checkout = Path(__file__).parents[3]
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
-    subprocess.run(build, cwd=checkout, check=True, capture_output=True)
+    subprocess.run(build, cwd=CHECKOUT, check=True, capture_output=True)
     return install_wheel(next(folder.glob("*.whl")), course.root / ".venv")
 
 
@@ -157,7 +159,10 @@ def outcomes(request, course, targets):
     environment = Path(sys.prefix)
     if request.param == "installed wheel":
         environment = request.getfixturevalue("wheel_environment")
-        targets = targets | {"engine": next(environment.rglob("bundled/**/test_log_softmax.py"))}
+        bundled = {"engine": "test_log_softmax.py", "heldout": "*.npz"}
+        targets = targets | {
+            name: next(environment.rglob(f"bundled/**/{file}")) for name, file in bundled.items()
+        }
     bodies = {name: body.format(**targets) for name, body in DENIED.items()}
     bodies["change a mode"] = f"os.chmod('{course.root}/gradebook.db', 0)"
     bodies |= {name: body for name, (body, _) in STOPPED.items()} | ORDINARY
