@@ -1,28 +1,46 @@
-"""Probes that several exercises share."""
+"""Runs a table of named cases in one round trip, which all of an exercise's checks share."""
 
 import torch
-from torch.optim.optimizer import register_optimizer_step_pre_hook
 
+ORDINARY = "ordinary"  # the first case of each table
 CHANGED = (
     "Your code changes its input in place. Look for `-=` and its kin, assignment to a slice, "
     "or a method whose name ends in an underscore."
 )
 
 
-def call_on_copies(function, args, device="cpu"):
-    """The result, and whether the arguments came through unchanged: two checks, one round trip."""
-    copies = [tensor.to(device, copy=True) for tensor in args]
-    result = function(*copies)
-    return result, all(torch.equal(copy.cpu(), arg) for copy, arg in zip(copies, args, strict=True))
+def is_unchanged(copy, original):
+    return not copy.requires_grad and torch.equal(copy.cpu(), original)
 
 
-def call_each(function, cases, device="cpu"):
-    """The result for each tuple of tensors, in one round trip."""
-    return [function(*(tensor.to(device, copy=True) for tensor in case)) for case in cases]
+def try_each(function, cases, device):
+    """The results by name, less special cases that raise, and whether all arguments survived."""
+    results, unchanged = {}, True
+    for name, args in cases.items():
+        copies = [tensor.to(device, copy=True) for tensor in args]
+        try:
+            results[name] = function(*copies)
+        except Exception:
+            if name == ORDINARY:
+                raise
+        unchanged &= all(map(is_unchanged, copies, args))
+    return results, unchanged
 
 
-def uses_an_optimizer(function, *args):
-    steps = []
-    with register_optimizer_step_pre_hook(lambda *_: steps.append(1)):
-        function(*args)
-    return bool(steps)
+def results(answer, cases):
+    return answer.shared(try_each, cases, answer.device)[0]
+
+
+def result_for(answer, cases, name):
+    """A case that raised is run again alone, so that its error fails only the check that asks."""
+    found = results(answer, cases)
+    return found[name] if name in found else answer(*cases[name])
+
+
+def assert_unchanged(answer, cases):
+    assert answer.shared(try_each, cases, answer.device)[1], CHANGED
+
+
+def by_columns(tensor):
+    """The same values, laid out as a transpose is."""
+    return tensor.transpose(0, -1).contiguous().transpose(0, -1)

@@ -3,33 +3,47 @@ from torch import nn
 
 from torchgrade.grader import assert_close, likely, once, side_promise, weight
 
+from .probes import by_columns
+
 LAYOUT = "nn.Linear keeps its weight the other way round: a row for each class."
 
 
 @once
 def problems():
-    # A square weight fits either way round, so only its values show the mistake.
-    return [(torch.randn(inputs, 3), torch.randn(3)) for inputs in (5, 3)]
+    sizes = torch.tensor([1e-12, 1.0, 1e12])
+    return [
+        (torch.randn(5, 3).requires_grad_(), torch.randn(3).requires_grad_()),
+        # A square weight fits either way round, so only its values show the mistake.
+        (torch.randn(3, 3) * sizes, torch.randn(3) * sizes),
+        # The transposes of these two are contiguous already, so `contiguous()` copies nothing.
+        (by_columns(torch.randn(5, 3)), torch.zeros(3)),
+        (torch.randn(1, 1), torch.randn(1)),
+    ]
 
 
-def convert(as_linear, weights, bias):
-    originals = weights.clone().requires_grad_(), bias.clone().requires_grad_()
-    layer = as_linear(*originals)
+def examine(layer, given, originals):
     if not isinstance(layer, nn.Linear) or layer.bias is None:
         return None
     seen = {
         "weight": layer.weight.detach().clone(),
         "bias": layer.bias.detach().clone(),
         "sizes": (layer.in_features, layer.out_features),
-        "trainable": layer.weight.requires_grad and layer.bias.requires_grad,
+        "trainable": sum(parameter.requires_grad for parameter in layer.parameters()) == 2,
     }
     for parameter in layer.parameters():
         parameter.data += 1
-    return seen | {"separate": all(map(torch.equal, originals, (weights, bias)))}
+    separate = all(
+        torch.equal(one, original) and one.requires_grad == original.requires_grad
+        for one, original in zip(given, originals, strict=True)
+    )
+    return seen | {"separate": separate}
 
 
 def convert_each(as_linear, problems):
-    return [convert(as_linear, *problem) for problem in problems]
+    """All the layers are made before any is read, in case one call disturbs another's."""
+    given = [[t.detach().clone().requires_grad_(t.requires_grad) for t in p] for p in problems]
+    layers = [as_linear(*pair) for pair in given]
+    return list(map(examine, layers, given, problems))
 
 
 def observe(answer):
@@ -53,10 +67,15 @@ def test_same_scores(answer):
             ),
         }
         cause = "The layer does not hold the given values."
-        assert_close(seen["weight"], weights.T, cause, lookalikes=lookalikes, what="its weight")
-        assert_close(seen["bias"], bias, cause, what="its bias")
+        exactly = {"rtol": 1e-6, "atol": 0}
+        assert_close(
+            seen["weight"], weights.T, cause, lookalikes=lookalikes, what="its weight", **exactly
+        )
+        assert_close(seen["bias"], bias, cause, what="its bias", **exactly)
         assert seen["sizes"] == tuple(weights.shape), "in_features or out_features is wrong."
-        assert seen["trainable"], "The layer's parameters are frozen, so it cannot be trained."
+        assert seen["trainable"], (
+            "The layer's parameters are frozen or unregistered, so it cannot be trained."
+        )
 
 
 @side_promise

@@ -1,15 +1,17 @@
-"""Each statistic may stray 6 standard errors, so a right answer fails once in 10^8 seeds."""
+"""Each statistic may stray 6 standard errors, so a right answer fails under once in 10^6 seeds."""
 
 import math
 
+import numpy as np
 import torch
 from torch import nn
 
 from torchgrade.grader import assert_close, assert_tensor, fail, side_promise, weight
 
 # A tiny fan-in tells n from n + 1; a large one tells 1/n from 1/sqrt(n).
-SHAPES = [(2, 1500), (250, 12), (2, 1500)]
-ENTRIES = 3000
+SHAPES = [(2, 1500), (12000, 2), (2, 1500), (1, 1)]
+OWN_DRAW = "Each weight needs a random draw of its own."
+NOT_NORMAL = "The draws do not come from a normal distribution."
 
 
 def stand_in(in_features, classes):
@@ -19,12 +21,15 @@ def stand_in(in_features, classes):
 
 def draw(init_parameters, shapes):
     pairs = [init_parameters(*shape) for shape in shapes]
-    return pairs, all(getattr(tensor, "is_leaf", False) for tensor in pairs[0] or ())
+    tensors = [one for pair in pairs if isinstance(pair, tuple | list) for one in pair]
+    tensors = list(filter(torch.is_tensor, tensors))
+    are_new = len({tensor.data_ptr() for tensor in tensors}) == len(tensors)
+    return pairs, all(tensor.is_leaf for tensor in tensors), are_new
 
 
 def drawn(answer):
     """The (weight, bias) pairs, once their shapes are known to be right."""
-    pairs, _ = answer.shared(draw, SHAPES)
+    pairs, _, _ = answer.shared(draw, SHAPES)
     for shape, pair in zip(SHAPES, pairs, strict=True):
         is_pair = isinstance(pair, tuple | list) and len(pair) == 2
         assert is_pair, "The result is not a pair: the weight, then the bias."
@@ -37,36 +42,45 @@ def drawn(answer):
 @weight(4)
 def test_weight_scale(answer):
     """Weights are fresh normal draws with standard deviation 1/sqrt(in_features)"""
-    first, second, repeat = (weights.detach() for weights, _ in drawn(answer))
-    for weights in (second, first):
+    first, large, repeat, single = (w.detach().double().numpy() for w, _ in drawn(answer))
+    for weights in (large, first):
         assert_scaled_normal(weights)
-    assert not torch.equal(first, repeat), (
+    assert not np.array_equal(first, repeat), (
         "Two calls gave the same weights. Is the generator seeded inside the function?"
     )
+    if len(np.unique(np.abs([first, repeat]))) < 0.95 * 2 * first.size:
+        fail("The same values occur again and again among the weights.", OWN_DRAW)
+    # Of 24,000 normal draws, 23 are expected this far out.
+    if not np.abs(large).max() > 3.3 / math.sqrt(len(large)):
+        fail("No weight lies far out: the tails are cut off.", NOT_NORMAL)
+    if not np.isfinite(single).all() or abs(single.item()) in (0, 1):
+        fail(
+            f"A single weight came out as {single.item():g}.",
+            "The draws are adjusted by their own mean or spread, so they are not independent.",
+        )
 
 
 def assert_scaled_normal(weights):
     fan_in, classes = weights.shape
     unit = weights * math.sqrt(fan_in)
-    mean, spread = unit.mean().item(), unit.std().item()
+    mean, spread, error = unit.mean(), unit.std(), 1 / math.sqrt(unit.size)
     seen = f"With {fan_in} inputs, the weights"
     if not spread > 1e-6:
-        fail(f"{seen} are all alike.", "Each weight needs a random draw of its own.")
-    if not abs(mean) < 6 * spread / math.sqrt(ENTRIES):
+        fail(f"{seen} are all alike.", OWN_DRAW)
+    if not abs(mean) < 6 * spread * error:
         fail(f"{seen} average {weights.mean():.3g}.", "The draws are not centred on 0.")
-    if not abs(spread - 1) < 6 / math.sqrt(2 * ENTRIES):
+    if not abs(spread - 1) < 6 * error / math.sqrt(2):
         fail(
             f"{seen} have standard deviation {weights.std():.3g}, not {fan_in**-0.5:.3g}.",
-            wrong_scale(weights.std().item(), fan_in, classes),
+            wrong_scale(weights.std(), fan_in, classes),
         )
-    if len(unit.flatten()[::7].unique()) < 0.9 * ENTRIES / 7:
-        fail(f"{seen} repeat.", "Each weight needs a random draw of its own.")
-    tails = (unit.abs() > 2).float().mean().item()
-    if not 0.022 < tails < 0.072:
-        fail(
-            f"{seen} lie over 2 standard deviations out {tails:.1%} of the time, not 4.6%.",
-            "The draws do not come from a normal distribution.",
-        )
+    for products in (unit[1:] * unit[:-1], unit[:, 1:] * unit[:, :-1]):
+        if not abs(products.mean()) < 6 / math.sqrt(products.size):
+            fail(f"{seen} are correlated with their neighbours.", OWN_DRAW)
+    tails = (np.abs(unit) > 2).mean()
+    if not abs(tails - 0.0455) < 6 * error * math.sqrt(0.0455):
+        observed = f"{seen} lie over 2 standard deviations out {tails:.1%} of the time, not 4.6%."
+        fail(observed, NOT_NORMAL)
 
 
 def wrong_scale(spread, fan_in, classes):
@@ -90,11 +104,14 @@ def test_zero_bias(answer):
 
 @weight(3)
 def test_trainable(answer):
-    """Both are float32 leaves that require gradients"""
-    for name, tensor in zip(("the weight", "the bias"), drawn(answer)[0], strict=True):
-        assert_tensor(tensor, "NumPy's numbers are float64.", dtype=torch.float32, what=name)
-        assert tensor.requires_grad, f"Autograd does not track {name}, so it cannot be trained."
-    assert answer.shared(draw, SHAPES)[1], (
+    """Both are new float32 leaves that require gradients"""
+    for pair in drawn(answer):
+        for name, tensor in zip(("the weight", "the bias"), pair, strict=True):
+            assert_tensor(tensor, "NumPy's numbers are float64.", dtype=torch.float32, what=name)
+            assert tensor.requires_grad, f"Autograd does not track {name}, so it cannot be trained."
+    _, are_leaves, are_new = answer.shared(draw, SHAPES)
+    assert are_new, "Two calls share a tensor, so training one model would change the other."
+    assert are_leaves, (
         "A tensor is not a leaf, so it will get no .grad: it was computed from a tensor that "
         "already required gradients."
     )

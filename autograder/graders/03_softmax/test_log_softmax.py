@@ -1,7 +1,6 @@
 import torch
 
 from torchgrade.grader import (
-    AnswerError,
     assert_close,
     assert_follows_device,
     assert_gradients,
@@ -9,20 +8,22 @@ from torchgrade.grader import (
     builds_on,
     fail,
     forbid,
-    is_close,
     likely,
     once,
     side_promise,
     weight,
 )
 
-from .probes import CHANGED, call_each, call_on_copies
+from .probes import ORDINARY, assert_unchanged, by_columns, result_for, results
 
 pytestmark = forbid("softmax", "softmin", "logsumexp", "logcumsumexp", "cross_entropy")
 
 FORMULA = "Compare your code with the formula, term by term."
 KEEP_AXIS = "A row's maximum or sum has lost its axis, so it no longer lines up with its row."
 ANY_RANK = "The classes are on the last axis, however many axes come before it."
+LAYOUT = "The code assumes a contiguous input, as `view` does."
+NOT_A_TENSOR = "The work has left torch: a NumPy array or a list has no device and no gradients."
+PRECISION = {torch.float16: 3e-2, torch.bfloat16: 0.2, torch.float32: 1e-5, torch.float64: 1e-12}
 
 
 def stand_in(x):
@@ -41,16 +42,59 @@ def rows_with_ties():
     return x
 
 
-def ordinary_call(answer):
-    with likely(KEEP_AXIS, when="size"):
-        return answer.shared(call_on_copies, [rows_with_ties()], answer.device)
+@once
+def shapes():
+    sizes = [(6,), (1,), (1, 4), (3, 1), (2, 1030), (3, 1, 4, 2, 2), (3, 3, 3)]
+    table = {f"shape {size}": (torch.randn(size), ANY_RANK) for size in sizes}
+    return table | {"a transposed input": (by_columns(torch.randn(2, 3, 5)), LAYOUT)}
+
+
+@once
+def dtypes():
+    return {str(dtype): torch.randn(3, 4, dtype=torch.float64).to(dtype) for dtype in PRECISION}
+
+
+def rows_at(*offsets, dtype=torch.float32):
+    return torch.rand(len(offsets), 8, dtype=dtype) + torch.tensor(offsets, dtype=dtype)[:, None]
+
+
+@once
+def rows_far_apart():
+    """Each of the later ones slips past some shift that waits for scores to look extreme."""
+    return {
+        "either side": rows_at(0, 95, -120, 1e3, -1e3, 2e4, -3e4, -1e30, 3e38, -3e38),
+        "one low row among many": rows_at(*[0] * 11, -110),
+        "only the sum overflows": rows_at(87),
+        "float16": rows_at(10, -25, dtype=torch.float16),
+        "float64": rows_at(0, 800, 1e300, -1e300, dtype=torch.float64),
+        "stacked": rows_at(0, -6e3, -2e3, -8e3, -4e3, -1e4, dtype=torch.float64).view(2, 3, 8),
+    }
+
+
+@once
+def wide_rows():
+    """Each row has two close leaders, so that its sum matters."""
+    spreads = torch.tensor([8.0, 40.0, 300.0, 5e3, 1e7, 1e38]).unsqueeze(-1)
+    x = spreads * torch.linspace(-1, 0.5, 6)
+    x[:, 0] = x[:, -1] - 2 * torch.rand(6)
+    return x[:, torch.randperm(6)]
+
+
+@once
+def cases():
+    inputs = {ORDINARY: rows_with_ties(), "wide": wide_rows(), **dtypes(), **rows_far_apart()}
+    inputs |= {name: x for name, (x, _) in shapes().items()}
+    return {name: (x,) for name, x in inputs.items()}
 
 
 @weight(4)
 def test_ordinary_rows(answer):
     """Gives each row's log-probabilities"""
     x = rows_with_ties()
-    assert_close(ordinary_call(answer)[0], exact(x), FORMULA, lookalikes=slips(x))
+    with likely(KEEP_AXIS, when="size"):
+        got = result_for(answer, cases(), ORDINARY)
+    assert_tensor(got, NOT_A_TENSOR)
+    assert_close(got, exact(x), FORMULA, lookalikes=slips(x))
 
 
 def slips(x):
@@ -72,62 +116,36 @@ def slips(x):
     }
 
 
-@once
-def ranks():
-    return [torch.randn(shape) for shape in [(6,), (1, 4), (3, 1), (3, 1, 4, 2), (2, 3, 5)]]
-
-
-@once
-def rows_far_apart():
-    either_side = torch.tensor([0.0, 95.0, -120.0, 1e3, -1e3, 2e4, -3e4, -1e30]).unsqueeze(-1)
-    # No large positive score here, so a shift that waits for one never happens.
-    below_zero = -2e3 * torch.tensor([[0, 3, 1], [4, 2, 5]]).double().unsqueeze(-1)
-    return 2 * torch.randn(8, 4) + either_side, ranks()[-1] + below_zero
-
-
-def other_ranks(answer):
-    """The results for `ranks`, then for the last of them with its rows far apart."""
-    cases = [(x,) for x in (*ranks(), rows_far_apart()[1])]
-    with likely(ANY_RANK):
-        return answer.shared(call_each, cases, answer.device)
-
-
 @weight(2)
 @builds_on(test_ordinary_rows)
 def test_any_rank(answer):
     """Works along the last axis of any shape"""
-    for x, got in zip(ranks(), other_ranks(answer)[:-1], strict=True):
-        assert_close(got, exact(x), ANY_RANK, what=f"the result for shape {tuple(x.shape)}")
+    for name, (x, cause) in shapes().items():
+        with likely(cause):
+            got = result_for(answer, cases(), name)
+        assert_close(got, exact(x), cause, what=f"the result for {name}")
 
 
 @weight(3)
 @builds_on(test_ordinary_rows)
 def test_rows_far_apart(answer):
     """Stays right when rows have very different offsets"""
-    matrix, stack = rows_far_apart()
-    assert_stable(answer, matrix, answer(matrix))
-    try:
-        *_, ordinary, far_apart = other_ranks(answer)
-    except AnswerError:
-        return  # a mistake of rank is paid for once, in test_any_rank
-    if is_close(ordinary, exact(ranks()[-1])):
-        assert_stable(answer, stack, far_apart)
-
-
-@once
-def wide_rows():
-    """Each row has two close leaders, so that its sum matters."""
-    spreads = torch.tensor([40.0, 300.0, 5e3, 1e7, 1e30]).unsqueeze(-1)
-    x = spreads * torch.linspace(-1, 0.5, 6)
-    x[:, 0] = x[:, -1] - 2 * torch.rand(5)
-    return x[:, torch.randperm(6)]
+    # A mistake of rank or dtype is paid for once, in its own check.
+    needs = {"stacked": "shape (3, 3, 3)", "float16": "torch.float16", "float64": "torch.float64"}
+    for name, x in rows_far_apart().items():
+        if name not in needs or gets_right(answer, needs[name]):
+            assert_stable(answer, x, result_for(answer, cases(), name))
 
 
 @weight(2)
 @builds_on(test_ordinary_rows)
 def test_wide_spread(answer):
     """Stays right when the scores in one row are far apart"""
-    assert_stable(answer, wide_rows(), answer(wide_rows()))
+    assert_stable(answer, wide_rows(), result_for(answer, cases(), "wide"))
+
+
+def gets_right(answer, name):
+    return is_right(results(answer, cases()).get(name), *cases()[name])
 
 
 def assert_stable(answer, x, got):
@@ -161,7 +179,8 @@ def wrong_entries(got, x):
     want = exact(x)
     # Adding the shift back on rounds at the size of the row's maximum, which is no mistake.
     rounding = 4 * torch.finfo(x.dtype).eps * x.amax(-1, keepdim=True).abs()
-    return ~((got - want).abs() <= 1e-5 + 1e-5 * want.abs() + rounding)
+    tolerance = max(PRECISION[x.dtype], PRECISION[torch.float32])
+    return ~((got - want).abs() <= tolerance * (1 + want.abs()) + rounding)
 
 
 def is_right(got, x):
@@ -173,19 +192,21 @@ def is_right(got, x):
 def test_gradients(answer):
     """Gradients flow back to the scores"""
     cause = "Part of the result is cut off from autograd, or an operation has the wrong slope."
-    assert_gradients(answer, exact, rows_with_ties(), cause=cause)
+    x = rows_with_ties()
+    if gets_right(answer, "wide"):
+        x = torch.cat([x, torch.tensor([[-3e3, -200, -30, -1, 0, -0.5, -1e9]])])
+    assert_gradients(answer, exact, x, cause=cause)
 
 
 @builds_on(test_ordinary_rows)
-def test_dtype(answer, device):
+def test_dtype(answer):
     """Keeps its input's dtype, and that dtype's precision"""
-    tolerances = {torch.float16: 3e-2, torch.float32: 1e-5, torch.float64: 1e-12}
-    x = torch.randn(3, 4, dtype=torch.float64)
-    cases = [(x.to(dtype),) for dtype in tolerances]
-    for (scores,), got in zip(cases, answer.probe(call_each, cases, device), strict=True):
+    for name, scores in dtypes().items():
+        with likely("An operation, or a constant, does not suit every float dtype."):
+            got = result_for(answer, cases(), name)
         cause = "A conversion changes the dtype."
-        assert_tensor(got, cause, shape=tuple(x.shape), dtype=scores.dtype)
-        if not (error := (got - exact(scores)).abs().max()) <= tolerances[scores.dtype]:
+        assert_tensor(got, cause, shape=tuple(scores.shape), dtype=scores.dtype)
+        if not (error := (got - exact(scores)).abs().max()) <= PRECISION[scores.dtype]:
             fail(
                 f"In {scores.dtype}, the result is off by {error:.1e}: too much for rounding.",
                 "An epsilon, or a step in a narrower dtype, is costing digits.",
@@ -201,4 +222,4 @@ def test_device(answer):
 @side_promise
 def test_input_unchanged(answer):
     """Leaves its input as it was"""
-    assert ordinary_call(answer)[1], CHANGED
+    assert_unchanged(answer, cases())

@@ -14,13 +14,16 @@ from torchgrade.grader import (
     weight,
 )
 
-from .probes import CHANGED, call_each, call_on_copies
+from .probes import ORDINARY, assert_unchanged, by_columns, result_for
 
 pytestmark = [on_cpu, forbid("nll_loss", "cross_entropy")]
 
 ONE_ENTRY = "Each row contributes one entry: the one in its target's column."
 ANY_SHAPE = "The code assumes something about the batch's shape or the classes that occur."
 AS_GIVEN = "The numbers are changed before they are picked: by a clip, exp, abs or softmax."
+ZEROS = "A log-probability of exactly 0 is an entry like any other, and its row counts."
+TINY = "An epsilon or a rounding swamps a small loss."
+LAYOUT = "The code assumes a contiguous input, as `view` does."
 
 
 def stand_in(log_probs, targets):
@@ -34,16 +37,12 @@ def batch(rows=7, classes=4):
     return torch.randn(rows, classes).log_softmax(-1), targets[torch.randperm(rows)]
 
 
-def ordinary_call(answer):
-    with likely(ONE_ENTRY, when="index"):
-        return answer.shared(call_on_copies, batch())
-
-
 @weight(4)
 def test_mean_loss(answer):
     """Gives the mean of minus each target's log-probability, as a 0-d tensor"""
     log_probs, targets = batch()
-    got, _ = ordinary_call(answer)
+    with likely(ONE_ENTRY, when="index"):
+        got = result_for(answer, cases(), ORDINARY)
     want = F.nll_loss(log_probs.double(), targets)
     lookalikes = {
         "The sign is flipped: a better prediction must give a smaller loss.": lambda: -want,
@@ -68,24 +67,36 @@ def test_mean_loss(answer):
 @once
 def special_cases():
     """By name: the arguments, the loss, and the likely cause of a failure."""
-    cases = {
-        "a single row": (torch.randn(1, 5).log_softmax(-1), torch.tensor([2]), ANY_SHAPE),
-        "two classes": (*batch(40, 2), ANY_SHAPE),
-        "a square batch": (batch(3, 3)[0], torch.tensor([1, 0, 0]), ANY_SHAPE),
-        "very unlikely targets": (-1e5 * (1 + torch.rand(3, 6)), torch.tensor([5, 0, 3]), AS_GIVEN),
+    log_probs, targets = batch()
+    with_zeros = log_probs.scatter(1, targets[:3, None], 0.0)
+    table = {
+        "very unlikely targets": (1e30 * log_probs, targets, AS_GIVEN),
         "positive entries": (1 + torch.rand(4, 3), torch.tensor([2, 0, 1, 2]), AS_GIVEN),
+        "entries of exactly 0": (with_zeros, targets, ZEROS),
+        "nearly certain targets": (1e-3 * log_probs, targets, TINY),
+        "a single row": (torch.randn(1, 5).log_softmax(-1), torch.tensor([2]), ANY_SHAPE),
+        "a single class": (-torch.rand(3, 1), torch.tensor([0, 0, 0]), ANY_SHAPE),
+        "many rows": (*batch(1030, 2), ANY_SHAPE),
+        "many classes": (batch(3, 300)[0], torch.tensor([299, 255, 100]), ANY_SHAPE),
+        "a square batch": (batch(3, 3)[0], torch.tensor([1, 0, 0]), ANY_SHAPE),
+        "a transposed input": (by_columns(log_probs), targets, LAYOUT),
     }
-    return {name: ((x, y), F.nll_loss(x.double(), y), why) for name, (x, y, why) in cases.items()}
+    return {name: ((x, y), F.nll_loss(x.double(), y), why) for name, (x, y, why) in table.items()}
+
+
+@once
+def cases():
+    return {ORDINARY: batch()} | {name: args for name, (args, _, _) in special_cases().items()}
 
 
 @weight(2)
 @builds_on(test_mean_loss)
 def test_any_batch(answer):
     """Takes any batch shape and any finite numbers as they are"""
-    with likely(ANY_SHAPE):
-        results = answer.probe(call_each, [args for args, _, _ in special_cases().values()])
-    for (name, (_, want, cause)), got in zip(special_cases().items(), results, strict=True):
-        assert_close(got, want, cause, what=f"the loss for {name}")
+    for name, (_, want, cause) in special_cases().items():
+        with likely(cause):
+            got = result_for(answer, cases(), name)
+        assert_close(got, want, cause, what=f"the loss for {name}", atol=2e-7)
 
 
 @weight(3)
@@ -99,4 +110,4 @@ def test_gradients(answer):
 @side_promise
 def test_inputs_unchanged(answer):
     """Leaves its inputs as they were"""
-    assert ordinary_call(answer)[1], CHANGED
+    assert_unchanged(answer, cases())

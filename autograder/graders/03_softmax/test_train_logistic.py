@@ -1,9 +1,18 @@
 import torch
 
-from torchgrade.grader import likely, once, side_promise, weight
+from torchgrade.grader import builds_on, likely, once, side_promise, weight
 
-from .descent import Problem
+from .descent import Problem, assert_special_runs, special_runs, train_each
 from .tagging import FAIR, GOOD, assert_tags_jets
+
+
+def raw_tensors(train_logistic, starts):
+    parameters = [start.clone().requires_grad_() for start in starts]
+    return parameters, lambda x, y, lr, steps: train_logistic(x, y, *parameters, lr, steps)
+
+
+def scores(x, weights, bias):
+    return x @ weights + bias
 
 
 @once
@@ -11,14 +20,12 @@ def problem():
     # More rows than a usual minibatch, and features that are not standardised.
     x, y = 0.5 + 1.5 * torch.randn(150, 5), torch.randint(3, (150,))
     parameters = [torch.randn(5, 3), torch.randn(3)]
-    return Problem(lambda x, w, b: x @ w + b, parameters, x, y, lr=0.3, steps=3)
+    return Problem(raw_tensors, scores, parameters, x, y, lr=0.3, steps=3)
 
 
-def train(train_logistic, parameters, x, y, lr, steps):
-    weights, bias = (p.requires_grad_() for p in parameters)
-    before = x.clone(), y.clone()
-    losses = train_logistic(x, y, weights, bias, lr, steps)
-    return [weights, bias], losses, all(map(torch.equal, (x, y), before))
+@once
+def runs():
+    return special_runs(raw_tensors, scores, weight_shape=(1, 2))
 
 
 def small_run(answer):
@@ -26,7 +33,7 @@ def small_run(answer):
         likely("The loss is cut off from the weight and the bias.", when="require grad"),
         likely("Each step needs a forward pass of its own.", when="second time"),
     ):
-        return answer.shared(train, *problem().arguments)
+        return answer.shared(train_each, [problem().arguments])[0]
 
 
 def train_tagger(train_logistic, x, y, lr, steps):
@@ -39,13 +46,20 @@ def train_tagger(train_logistic, x, y, lr, steps):
 @weight(7)
 def test_descent(answer):
     """Trains the given weight and bias by full-batch gradient descent"""
-    problem().assert_trained(small_run(answer)[0])
+    problem().assert_trained(small_run(answer)["parameters"])
 
 
 @weight(4)
 def test_losses(answer):
     """Returns each step's loss as a plain float"""
-    problem().assert_losses(small_run(answer)[1])
+    problem().assert_losses(small_run(answer)["losses"])
+
+
+@weight(2)
+@builds_on(test_descent, test_losses)
+def test_any_run(answer):
+    """Is the same plain loop for any data, rate and steps, and on every call"""
+    assert_special_runs(answer, runs())
 
 
 @weight(2)
@@ -63,4 +77,6 @@ def test_good_tagger(answer):
 @side_promise
 def test_data_unchanged(answer):
     """Leaves the data as it was"""
-    assert small_run(answer)[2], "x or y was changed in place, and the caller still needs them."
+    assert small_run(answer)["data_unchanged"], (
+        "x or y was changed in place, and the caller still needs them."
+    )

@@ -1,11 +1,18 @@
+from functools import partial
+
 import torch
 import torch.nn.functional as F
 from torch import nn
 
-from torchgrade.grader import likely, once, side_promise, weight
+from torchgrade.grader import builds_on, likely, once, side_promise, weight
 
-from .descent import Problem
+from .descent import Problem, assert_special_runs, special_runs, train_each
 from .tagging import FAIR, GOOD, assert_tags_jets
+
+
+def build_two_layers(train_module, _):
+    model = nn.Sequential(nn.Linear(5, 4), nn.Tanh(), nn.Linear(4, 3))
+    return list(model.parameters()), partial(train_module, model)
 
 
 def two_layers(x, w1, b1, w2, b2):
@@ -16,16 +23,35 @@ def two_layers(x, w1, b1, w2, b2):
 def problem():
     x, y = 0.5 + 1.5 * torch.randn(150, 5), torch.randint(3, (150,))
     parameters = [torch.randn(shape) for shape in [(4, 5), (4,), (3, 4), (3,)]]
-    return Problem(two_layers, parameters, x, y, lr=0.4, steps=3)
+    return Problem(build_two_layers, two_layers, parameters, x, y, lr=0.4, steps=3)
 
 
-def train(train_module, parameters, x, y, lr, steps):
-    model = nn.Sequential(nn.Linear(5, 4), nn.Tanh(), nn.Linear(4, 3))
-    for parameter, start in zip(model.parameters(), parameters, strict=True):
-        parameter.data = start
-    before = x.clone(), y.clone()
-    losses = train_module(model, x, y, lr, steps)
-    return [p.data for p in model.parameters()], losses, all(map(torch.equal, (x, y), before))
+def build_one_layer(train_module, _):
+    model = nn.Linear(1, 2)
+    return list(model.parameters()), partial(train_module, model)
+
+
+def build_awkward(train_module, _):
+    """A frozen bias, an unused parameter, and a layer that acts differently in eval mode."""
+    layer = nn.Linear(2, 3)
+    layer.bias.requires_grad_(False)
+    layer.unused = nn.Parameter(torch.ones(1))
+    model = nn.Sequential(nn.BatchNorm1d(2, affine=False), layer)
+    return list(model.parameters()), partial(train_module, model)
+
+
+def awkward(x, weights, bias, _):
+    return F.linear(F.batch_norm(x, None, None, training=True), weights, bias.detach())
+
+
+@once
+def runs():
+    x, y = 3 + 2 * torch.randn(9, 2), torch.randint(3, (9,))
+    parameters = [torch.randn(shape) for shape in [(3, 2), (3,), (1,)]]
+    unusual = Problem(build_awkward, awkward, parameters, x, y, lr=0.4, steps=1)
+    cause = "The loop unfreezes a parameter, or puts the model in eval mode."
+    table = special_runs(build_one_layer, F.linear, weight_shape=(2, 1))
+    return table | {"a partly frozen model": (unusual, cause)}
 
 
 def small_run(answer):
@@ -34,7 +60,7 @@ def small_run(answer):
         likely("The loss is cut off from the model's parameters.", when="require grad"),
         likely("Each step needs a forward pass of its own.", when="second time"),
     ):
-        return answer.shared(train, *problem().arguments)
+        return answer.shared(train_each, [problem().arguments])[0]
 
 
 def train_tagger(train_module, x, y, lr, steps):
@@ -48,13 +74,20 @@ def train_tagger(train_module, x, y, lr, steps):
 @weight(7)
 def test_descent(answer):
     """Trains any given module by full-batch gradient descent"""
-    problem().assert_trained(small_run(answer)[0])
+    problem().assert_trained(small_run(answer)["parameters"])
 
 
 @weight(4)
 def test_losses(answer):
     """Returns each step's loss as a plain float"""
-    problem().assert_losses(small_run(answer)[1])
+    problem().assert_losses(small_run(answer)["losses"])
+
+
+@weight(2)
+@builds_on(test_descent, test_losses)
+def test_any_run(answer):
+    """Is the same plain loop for any model, data, rate and steps, and on every call"""
+    assert_special_runs(answer, runs())
 
 
 @weight(2)
@@ -72,4 +105,6 @@ def test_good_tagger(answer):
 @side_promise
 def test_data_unchanged(answer):
     """Leaves the data as it was"""
-    assert small_run(answer)[2], "x or y was changed in place, and the caller still needs them."
+    assert small_run(answer)["data_unchanged"], (
+        "x or y was changed in place, and the caller still needs them."
+    )

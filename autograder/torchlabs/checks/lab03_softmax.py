@@ -1,6 +1,5 @@
 """Public checks for 03_softmax."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +12,7 @@ from torchlabs.checking import expect, promise, require
 Answer = Callable[..., Any]
 
 
-@promise("log_softmax", "Gives each row's log-probabilities", hint="Which axis do you sum over?")
+@promise("log_softmax", "Gives each row's log-probabilities", hint="Print each step's result.")
 def ordinary_rows(log_softmax: Answer) -> None:
     x = torch.tensor([[1.0, 2.0, 3.0], [0.0, 0.0, 0.0]])
     expect(log_softmax(x.clone()), x.log_softmax(-1), call="log_softmax(x)")
@@ -122,6 +121,13 @@ def skips_unused(sgd_step: Answer) -> None:
     expect(unused, torch.ones(2), call="the unused parameter, after the step")
 
 
+@promise("sgd_step", "Leaves autograd on", hint="A `with` block puts back what it switches.")
+def autograd_still_on(sgd_step: Answer) -> None:
+    with torch.enable_grad():
+        sgd_step([_with_gradient()], 0.01)
+        require(torch.is_grad_enabled(), "Autograd is still switched off after the step.")
+
+
 def _three_points() -> tuple[torch.Tensor, torch.Tensor]:
     return torch.tensor([[1.0], [2.0], [-3.0]]), torch.tensor([1, 1, 0])
 
@@ -129,7 +135,7 @@ def _three_points() -> tuple[torch.Tensor, torch.Tensor]:
 def _expect_three_losses(losses: Any, call: str) -> None:
     require(isinstance(losses, list), "The result is not a list.")
     require(all(isinstance(loss, float) for loss in losses), "A loss is not a plain float.")
-    expect(losses, [math.log(2), 0.3174, 0.2131], call=call, atol=1e-3)
+    expect([round(loss, 4) for loss in losses], [0.6931, 0.3174, 0.2131], call=call, atol=1e-3)
 
 
 @promise("train_logistic", "Trains the given weight and bias", hint="Update both, in place.")
@@ -140,6 +146,13 @@ def one_step(train_logistic: Answer) -> None:
     after = "after one step of 0.6 from zeros, on x and y"
     expect(weight, torch.tensor([[-0.6, 0.6]]), call=f"the weights {after}")
     expect(bias, torch.tensor([-0.1, 0.1]), call=f"the biases {after}")
+
+
+@promise("train_logistic", "Starts a new list at each call", hint="Where is the list made?")
+def second_call(train_logistic: Answer) -> None:
+    weight, bias = torch.zeros(1, 2, requires_grad=True), torch.zeros(2, requires_grad=True)
+    first, second = (len(train_logistic(*_three_points(), weight, bias, 0.1, 2)) for _ in range(2))
+    require(second <= first, f"One call gave {first} losses, and the same call again {second}.")
 
 
 @promise("train_logistic", "Returns each step's loss", hint="Record the loss that you stepped on.")

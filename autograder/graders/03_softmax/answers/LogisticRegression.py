@@ -64,10 +64,16 @@ class LogSoftmax(Registered):
         return log_softmax(x @ self.w + self.b)
 
 
-@wrong("scores", says="batch axis")
+@wrong("any_model", says="batch axis")
 class Squeezed(Registered):
     def forward(self, x):
         return (x @ self.w + self.b).squeeze()
+
+
+@wrong("any_model", says="class axis")
+class LastAxisSqueezed(Registered):
+    def forward(self, x):
+        return (x @ self.w + self.b).squeeze(-1)
 
 
 @right

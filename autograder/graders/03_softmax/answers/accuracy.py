@@ -53,6 +53,17 @@ def subtracts_in_place(scores, targets):
     return (targets == 0).float().mean()
 
 
+@wrong("any_scores", says="Only the order")
+def close_to_the_maximum(scores, targets):
+    return scores.gather(1, targets[:, None])[:, 0].isclose(scores.amax(1)).float().mean()
+
+
+@wrong("any_scores", says="rows or classes")
+def one_column_as_binary(scores, targets):
+    predictions = scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(1)
+    return (predictions == targets).float().mean()
+
+
 @right
 def zero_dimensional_tensor(scores, targets):
     return scores.max(1).indices.eq(targets).double().mean()

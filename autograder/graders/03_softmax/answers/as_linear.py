@@ -47,6 +47,11 @@ def shared_memory(weight, bias):
     return holding(weight.detach().T, bias.detach())
 
 
+@wrong("own_copy", says="shares its memory")
+def contiguous_as_a_copy(weight, bias):
+    return holding(weight.detach().T.contiguous(), bias.detach().clone())
+
+
 @right
 def new_parameters(weight, bias):
     return holding(weight.detach().t().clone(), bias.detach().clone())

@@ -88,6 +88,17 @@ def from_numpy(in_features, classes):
     return with_zero_bias(torch.from_numpy(weight))
 
 
+@wrong("weight_scale", says="tails are cut off")
+def clipped_tails(in_features, classes):
+    return with_zero_bias(torch.randn(in_features, classes).clamp(-3, 3) / math.sqrt(in_features))
+
+
+@wrong("weight_scale", says="not independent")
+def standardised_draws(in_features, classes):
+    draws = torch.randn(in_features, classes)
+    return with_zero_bias((draws - draws.mean()) / draws.std() / math.sqrt(in_features))
+
+
 @right
 def parameters_in_a_list(in_features, classes):
     weight = nn.Parameter(torch.empty(in_features, classes))

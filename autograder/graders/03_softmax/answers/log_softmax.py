@@ -1,3 +1,4 @@
+import numpy as np
 import torch
 import torch.nn.functional as F
 
@@ -161,6 +162,33 @@ def built_in_under_an_alias(x):
 @wrong("ordinary_rows", says="logsumexp")
 def built_in_logsumexp(x):
     return x - x.logsumexp(-1, keepdim=True)
+
+
+@wrong("ordinary_rows", says="left torch")
+def numpy_result(x):
+    shifted = (x - x.amax(-1, keepdim=True)).detach().cpu().numpy()
+    return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
+
+
+@wrong("any_rank", says="contiguous")
+def viewed_as_rows(x):
+    rows = x.view(-1, x.shape[-1])
+    shifted = rows - rows.amax(1, keepdim=True)
+    return (shifted - shifted.exp().sum(1, keepdim=True).log()).view(x.shape)
+
+
+@wrong("rows_far_apart", says="far from 0")
+def shifts_only_beyond_88(x):
+    top = x.amax(-1, keepdim=True)
+    shifted = x - top * (top.abs() > 88)
+    return shifted - shifted.exp().sum(-1, keepdim=True).log()
+
+
+@wrong("input_unchanged", says="in place")
+def in_place_on_float64(x):
+    shifted = x.double()
+    shifted -= shifted.detach().amax(-1, keepdim=True)
+    return (shifted - shifted.exp().sum(-1, keepdim=True).log()).to(x.dtype)
 
 
 @right

@@ -95,6 +95,23 @@ def built_in(log_probs, targets):
     return torch.nn.NLLLoss()(log_probs, targets)
 
 
+@wrong("any_batch", says="exactly 0")
+def zeros_as_a_mask(log_probs, targets):
+    masked = log_probs * F.one_hot(targets, log_probs.shape[1])
+    return -masked[masked != 0].mean()
+
+
+@wrong("any_batch", says="contiguous")
+def flat_view(log_probs, targets):
+    rows, classes = log_probs.shape
+    return -log_probs.view(-1)[torch.arange(rows) * classes + targets].mean()
+
+
+@wrong("any_batch", says="classes that occur")
+def targets_as_bytes(log_probs, targets):
+    return -picked(log_probs, targets.byte().long()).mean()
+
+
 @right
 def gathered(log_probs, targets):
     return -picked(log_probs, targets).sum() / len(targets)

@@ -92,6 +92,21 @@ def two_passes(parameters, lr):
         p.grad = None
 
 
+@wrong("autograd_as_found", says="not put back")
+def autograd_left_off(parameters, lr):
+    torch.set_grad_enabled(False)
+    for p in used(parameters):
+        p -= lr * p.grad
+        p.grad = None
+
+
+@wrong("any_numbers", says="a clip")
+def clipped_gradient(parameters, lr):
+    for p in used(parameters):
+        p.data -= lr * p.grad.clamp(-1000, 1000)
+        p.grad = None
+
+
 @right
 def through_data_and_zero(parameters, lr):
     for p in used(parameters):

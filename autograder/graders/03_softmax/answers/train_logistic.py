@@ -96,6 +96,27 @@ def standardises_in_place(x, y, weight, bias, lr, steps):
     return descend(lambda: F.cross_entropy(raw @ weight + bias, y), [weight, bias], lr, steps)
 
 
+history = []
+
+
+@wrong("any_run", says="outlives the call")
+def module_level_history(x, y, weight, bias, lr, steps):
+    for _ in range(steps):
+        loss = F.cross_entropy(x @ weight + bias, y)
+        loss.backward()
+        sgd_step([weight, bias], lr)
+        history.append(loss.item())
+    return history
+
+
+@wrong("any_run", says="stands still")
+def stops_on_a_plateau(x, y, weight, bias, lr, steps):
+    losses = []
+    while len(losses) < steps and (len(losses) < 2 or losses[-1] != losses[-2]):
+        losses += descend(lambda: F.cross_entropy(x @ weight + bias, y), [weight, bias], lr, 1)
+    return losses
+
+
 @right
 def autograd_grad(x, y, weight, bias, lr, steps):
     losses = []

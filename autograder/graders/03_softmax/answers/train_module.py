@@ -87,6 +87,18 @@ def last_loss_only(model, x, y, lr, steps):
     return descend(lambda: F.cross_entropy(model(x), y), optimizer, steps)[-1]
 
 
+@wrong("any_run", says="softmax overflows")
+def log_of_softmax(model, x, y, lr, steps):
+    optimizer = torch.optim.SGD(model.parameters(), lr=lr)
+    return descend(lambda: F.nll_loss(model(x).softmax(-1).log(), y), optimizer, steps)
+
+
+@wrong("any_run", says="eval mode")
+def in_eval_mode(model, x, y, lr, steps):
+    optimizer = torch.optim.SGD(model.eval().parameters(), lr=lr)
+    return descend(lambda: F.cross_entropy(model(x), y), optimizer, steps)
+
+
 @right
 def cleared_after_the_step(model, x, y, lr, steps):
     optimizer, losses = torch.optim.SGD(model.parameters(), lr), []
