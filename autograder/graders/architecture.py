@@ -41,6 +41,8 @@ class Design:
     lookalikes: Sequence[tuple[str, Forward]] = ()
     args: tuple[Any, ...] = ()
     kwargs: dict[str, Any] = field(default_factory=dict)
+    rival: tuple[Any, ...] | None = None  # arguments of a model that is built after this one
+    scalar: float = 1.3  # the value that a parameter of one number is given
 
     def batch(self, size: int) -> Tensor:
         return torch.randn(size, *self.item)
@@ -52,7 +54,7 @@ class Design:
 
 def assert_parameters(answer: Any, design: Design, device: Any) -> dict[str, Any]:
     """The model registers the design's parameters, and only those. Gives the inventory."""
-    found = design.probe(answer, take_inventory, design.batch(2), device)
+    found = design.probe(answer, take_inventory, design.batch(1), device)
     assert found is not None, "The model is not an `nn.Module`."
     assert not found["made_in_forward"], (
         "Calling the model gave it new parameters, which no optimizer would know of. "
@@ -71,7 +73,7 @@ def assert_parameters(answer: Any, design: Design, device: Any) -> dict[str, Any
 
 
 def assert_output_shapes(answer: Any, design: Design, width: int, device: Any) -> None:
-    sizes = (3, 1, 8)
+    sizes = (3, 1)
     cause = "The batch axis is flattened, fixed or squeezed away, or a layer has the wrong size."
     with likely(cause, when="RuntimeError"):
         batches = [design.batch(size) for size in sizes]
@@ -85,23 +87,28 @@ def assert_output_shapes(answer: Any, design: Design, width: int, device: Any) -
 
 def assert_trainable(answer: Any, design: Design, device: Any) -> None:
     with likely("An in-place step overwrote a value that the gradient needs.", when="inplace"):
-        reached = design.probe(answer, reached_by_gradients, design.batch(2), device)
+        reached, in_eval = design.probe(answer, reached_by_gradients, design.batch(1), device)
     assert reached, f"The model has no parameters. {UNREGISTERED}"
     if not all(reached):
         fail(
             f"{reached.count(False)} of the {len(reached)} parameter tensors got no gradient.",
             "A layer is frozen or never called, or the graph is cut after it.",
         )
+    assert in_eval, "In eval mode the graph is cut. Switching gradients off is the caller's job."
 
 
 def assert_computes(
     answer: Any, design: Design, batches: list[Tensor], modes: list[bool], device: Any
 ) -> None:
     """Each batch, in its mode (True for training), gives what the design does."""
-    run = design.probe(answer, run_with_random_parameters, batches, modes, device)
+    run = design.probe(
+        answer, run_with_random_parameters, design.rival, design.scalar, batches, modes, device
+    )
     _assert_sizes([tuple(p.shape) for p in run["parameters"]], design)
     for output in (*run["outputs"], run["first_again"]):
         assert_tensor(output, NOT_A_TENSOR)
+        assert_tensor(output, "The result is cast to another type.", dtype=torch.float32)
+    assert not run["input_changed"], "`forward` changes its input in place."
     assert _agree(run["first_again"], run["outputs"][0]) or run["outputs"][0].isnan().any(), (
         f"In {_mode(modes[0])} mode, where nothing should be random, the same batch gave two "
         "different outputs. Is dropout active when it should not be, or a layer built in `forward`?"
@@ -127,7 +134,10 @@ def assert_computes(
 
 def _likely_cause(design: Design, parameters: list[Tensor], x: Tensor, got: Tensor) -> str:
     if not got.isfinite().all():
-        return "The output holds infinity or NaN. Is the logarithm of a tiny number taken?"
+        return (
+            "The output holds infinity or NaN. Is the logarithm of a tiny number taken, or one "
+            "maximum used for the whole batch?"
+        )
     for weights in islice(arrangements(parameters, design.shapes), ARRANGEMENTS_TO_DIAGNOSE):
         for cause, forward in design.lookalikes:
             if _agree(got, forward(x, weights)):

@@ -1,6 +1,7 @@
 """Probes that examine a student's `nn.Module` without knowing a name inside it.
 
-`call` is the constructor's `(args, kwargs)`. Parameters are told apart by size alone.
+`call` is the constructor's `(args, kwargs)`, and `rival` the arguments of a second model or None.
+Parameters are told apart by size alone.
 """
 
 import copy
@@ -9,15 +10,18 @@ import torch
 from torch import nn
 
 
-def predict(model, x, device):
-    with torch.no_grad():
+def predict(model, x, device, *, gradients=False):
+    with torch.set_grad_enabled(gradients):
         return model(x.to(device, copy=True))
 
 
-def build(cls, call, x, device):
-    """A model that has seen one batch, so that lazy layers have their shapes."""
+def build(cls, call, rival, x, device):
+    """A model whose lazy layers have their shapes. A rival overwrites what is kept on the class."""
     model = cls(*call[0], **call[1]).to(device)
-    predict(model, x, device)
+    if any(map(nn.parameter.is_lazy, model.parameters())):
+        predict(model, x, device)
+    if rival:
+        cls(*rival)
     return model
 
 
@@ -34,7 +38,7 @@ def take_inventory(cls, call, x, device):
     parameters = [p.detach() for p in model.parameters()]
     return {
         "shapes": [tuple(p.shape) for p in parameters],
-        "ranges": [(p.min().item(), p.max().item()) for p in parameters],
+        "ranges": [tuple(map(float, p.aminmax())) for p in parameters],
         "made_in_forward": any(id(p) not in known for p in model.parameters()),
         "arguments_changed": given != call,
         "shared": any(id(p) in known for p in cls(*call[0], **call[1]).parameters()),
@@ -47,41 +51,53 @@ def output_shapes(cls, call, batches, device):
     return [tuple(out.shape) if torch.is_tensor(out) else type(out).__name__ for out in outputs]
 
 
-def run_with_random_parameters(cls, call, batches, modes, device):
+def run_with_random_parameters(cls, call, rival, scalar, batches, modes, device):
     """Overwrite every parameter, so that no initialisation (a zero bias, say) hides a layer."""
-    model = build(cls, call, batches[0], device)
+    model = build(cls, call, rival, batches[0], device)
     parameters = [parameter.detach() for parameter in model.parameters()]
     for parameter in parameters:
         # This keeps activations near 1 without knowing which axis is the fan-in.
         bound = 2 * parameter.numel() ** -0.25
         parameter.copy_(torch.empty(parameter.shape).uniform_(-bound, bound))
-    outputs = []
-    for x, training in zip([*batches, batches[0]], [*modes, modes[0]], strict=True):
-        model.train(training)
-        outputs.append(predict(model, x, device))
-    return {"parameters": parameters, "outputs": outputs[:-1], "first_again": outputs[-1]}
+        if parameter.numel() == 1:
+            parameter.fill_(scalar)
+    given, outputs = [x.to(device, copy=True) for x in batches], []
+    with torch.no_grad():
+        for x, training in zip(given, modes, strict=True):
+            model.train(training)
+            outputs.append(model(x))
+    model.train(modes[0])
+    return {
+        "parameters": parameters,
+        "outputs": outputs,
+        "first_again": predict(model, batches[0], device, gradients=True),
+        "input_changed": not all(map(torch.equal, (x.cpu() for x in given), batches)),
+    }
 
 
 def reached_by_gradients(cls, call, x, device):
+    """Which parameters get a gradient in training mode, and whether eval mode keeps the graph."""
     model = cls(*call[0], **call[1]).to(device)
     model.train()
-    output = model(x.to(device))
+    output = model(x.to(device, copy=True))
     if output.requires_grad:
         output.sum().backward()
-    return [parameter.grad is not None for parameter in model.parameters()]
+    model.eval()
+    in_eval = predict(model, x, device, gradients=True).requires_grad
+    return [parameter.grad is not None for parameter in model.parameters()], in_eval
 
 
-def send_ones(cls, call, ones, device):
+def send_ones(cls, call, rival, ones, device):
     """Make each weight matrix an identity, and send ones from the input and from each bias.
 
     They come out as the product of the dropout masks downstream of where they started.
     """
-    model = build(cls, call, ones[:2], device)
+    model = build(cls, call, rival, ones[:2], device)
     model.train()
     parameters = [parameter.detach().squeeze().zero_() for parameter in model.parameters()]
     for weight in (p for p in parameters if p.ndim == 2):
         weight.fill_diagonal_(1)
-    from_input = [predict(model, ones, device) for _ in range(2)]
+    from_input = [predict(model, ones, device, gradients=on) for on in (False, False, True)]
     from_biases = []
     for bias in (p for p in parameters if p.ndim < 2):
         bias.fill_(1)

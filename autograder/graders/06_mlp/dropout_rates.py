@@ -22,7 +22,9 @@ def assert_dropout(answer, design, rates, device):
     """In training mode, `rates[k]` follows hidden layer k, and there is no other dropout."""
     assert_parameters(answer, design, device)
     ones = torch.ones(ROWS, *design.item)
-    (from_input, again), from_biases = design.probe(answer, send_ones, ones, device)
+    (from_input, again, with_gradients), from_biases = design.probe(
+        answer, send_ones, design.rival, ones, device
+    )
     found = [(size, _share_kept(output)) for size, output in from_biases]
     kept = [_share_kept(from_input), *_in_layer_order(found, design), 1.0]
     places = ["on the input", *(f"after hidden layer {k + 1}" for k in range(len(rates)))]
@@ -32,6 +34,9 @@ def assert_dropout(answer, design, rates, device):
         if abs((got := 1 - before / after) - want) > 1e-3:
             fail(f"The dropout rate {place} is {abs(got):.3g}, not {want:g}.", _cause(got, want))
     assert not torch.equal(from_input, again), "Two calls in training mode dropped the same units."
+    assert math.isclose(_share_kept(with_gradients), kept[0], rel_tol=1e-3), (
+        "The dropout depends on whether gradients are on, and not on the mode alone."
+    )
 
 
 def _share_kept(output):
@@ -65,5 +70,8 @@ def _cause(got, want):
     if not want:
         return "There is dropout in a place where none belongs."
     if abs(got) < 1e-3:
-        return "A dropout is missing, misplaced, or inactive in training mode."
+        return (
+            "A dropout is missing, misplaced, or inactive in training mode. Or is its rate "
+            "shared with another model?"
+        )
     return "A dropout has the wrong rate, or is applied twice."

@@ -14,29 +14,33 @@ def forward(x, parameters, *, skip=1):
     return F.linear(x, head_weight, head_bias)
 
 
-def design(width, depth, outputs):
+def design(width, depth, outputs, gain=0.7):
     return Design(
         item=(width,),
         shapes=[(), *[(width, width), (width,)] * depth, (outputs, width), (outputs,)],
         forwards=[forward],
         lookalikes=[("A block's input is not added back.", lambda x, p: forward(x, p, skip=0))],
         args=(width, depth, outputs),
+        rival=(width + 1, depth + 1, outputs + 1),
+        scalar=gain,
     )
 
 
 @weight(3)
 def test_parameters(answer, device):
     """Registers the gain, a layer for each block, and the head"""
-    for network in (design(6, 1, 4), design(7, 4, 3)):
+    for network in (design(6, 1, 4), design(7, 4, 3), design(2, 35, 3)):
         assert_parameters(answer, network, device)
 
 
 @weight(3)
 def test_layers(answer, device):
     """Computes the stated function from its own parameters, in either mode"""
-    for network in (design(9, 1, 5), design(8, 3, 2)):
-        batches = [network.batch(12), network.batch(1)]
-        assert_computes(answer, network, batches, [True, False], device)
+    # Training may take the gain anywhere, below 0 and above 1 too.
+    networks = design(9, 1, 9), design(8, 3, 2, gain=-1.3), design(6, 2, 1, gain=2.1)
+    for network in (*networks, design(1, 1, 3)):
+        batches = [network.batch(12), network.batch(1), 1e5 * network.batch(40)]
+        assert_computes(answer, network, batches, [True, False, False], device)
 
 
 @side_promise

@@ -20,8 +20,8 @@ def test_parameters(answer, device):
 @weight(3)
 def test_layers(answer, device):
     """Computes the stated raw scores in eval mode"""
-    batches = [TAGGER.batch(8), 30 * TAGGER.batch(5), TAGGER.batch(1)]
-    assert_computes(answer, TAGGER, batches, [False] * 3, device)
+    batches = [TAGGER.batch(8), 1e5 * TAGGER.batch(20), TAGGER.batch(1), TAGGER.batch(1100)]
+    assert_computes(answer, TAGGER, batches, [False] * 4, device)
 
 
 @weight(3)

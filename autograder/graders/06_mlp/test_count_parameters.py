@@ -1,5 +1,7 @@
 import random
+from numbers import Integral
 
+import torch
 from torch import nn
 
 from torchgrade.grader import assert_close, builds_on, side_promise, weight
@@ -15,8 +17,27 @@ def count_each(count_parameters, models):
 
 
 def count_and_look(count_parameters, model):
-    count = count_parameters(model)
-    return type(count).__name__, [p.requires_grad for p in model.parameters()]
+    """The count, and whether the model came through it unchanged."""
+
+    def state():
+        tensors = [(p.tolist(), p.requires_grad, p.grad is None) for p in model.parameters()]
+        return tensors, [module.training for module in model.modules()]
+
+    model[0].weight.grad = torch.ones_like(model[0].weight)
+    before = state()
+    return count_parameters(model), state() == before
+
+
+def count_oddities(count_parameters):
+    model = nn.Module()
+    model.gain = nn.Parameter(torch.tensor(0.0))
+    model.twins = nn.ParameterList(torch.zeros(3, dtype=torch.float16) for _ in range(2))
+    model.unregistered = torch.ones(5, requires_grad=True)
+    with torch.no_grad():
+        counts = [count_parameters(model.eval())]
+    counts.append(count_parameters(model.requires_grad_(False)))
+    model.huge = nn.Parameter(torch.empty(4097, 4097))  # never written to, so it takes no memory
+    return [*counts, count_parameters(model)]
 
 
 def assert_counts(answer, models, cause, lookalikes=None):
@@ -64,11 +85,24 @@ def test_shared(answer):
     assert_counts(answer, [nn.Sequential(first, second, first)], cause)
 
 
+@builds_on(test_layers, test_frozen)
+def test_oddities(answer):
+    """Counts parameters of any shape, value, dtype and size, as they are at the time"""
+    wanted = {
+        "A parameter counts whatever its values, dtype and number of axes, in either mode.": 7,
+        "Once all is frozen, nothing is left to train.": 0,
+        "float32 cannot hold a large count exactly.": 4097**2,
+    }
+    for got, (cause, want) in zip(answer.probe(count_oddities), wanted.items(), strict=True):
+        assert_close(got, want, cause, rtol=0, what="the count")
+
+
 @side_promise
 def test_int(answer):
-    """Returns an int, and leaves the model alone"""
-    model = nn.Linear(2, 3)
-    model.bias.requires_grad_(False)
-    kind, trainable = answer.probe(count_and_look, model)
-    assert kind in ("int", "int64"), f"The count is a {kind}, not an int."
-    assert trainable == [True, False], "Counting changed which parameters are trainable."
+    """Returns an integer, and leaves the model alone"""
+    model = nn.Sequential(nn.Linear(2, 3), nn.Dropout().eval())
+    model.gain = nn.Parameter(torch.tensor(0.5))
+    model[0].bias.requires_grad_(False)
+    count, unchanged = answer.probe(count_and_look, model)
+    assert isinstance(count, Integral), f"The count is a {type(count).__name__}, not an int."
+    assert unchanged, "Counting changed the model's mode, values, gradients or what is frozen."

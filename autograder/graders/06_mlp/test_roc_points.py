@@ -4,6 +4,7 @@ from torchgrade.grader import (
     assert_arguments_unchanged,
     assert_close,
     builds_on,
+    likely,
     on_cpu,
     side_promise,
     weight,
@@ -13,8 +14,8 @@ pytestmark = on_cpu
 
 
 def rates(scores, labels, cuts):
-    passed = (scores >= cuts[:, None]).double()
-    return passed[:, labels == 0].mean(1), passed[:, labels == 1].mean(1)
+    classes = (scores[labels == label].sort().values for label in (0, 1))
+    return [1 - torch.searchsorted(ranked, cuts).double() / len(ranked) for ranked in classes]
 
 
 def cuts_of(scores):
@@ -28,7 +29,9 @@ def draw(samples):
 
 
 def assert_curve(answer, scores, labels, cause):
-    got = answer(scores, labels)
+    with likely(cause):
+        got = answer(scores, labels)
+    scores = scores.detach()
     assert isinstance(got, tuple | list) and len(got) == 2, "The result is not a pair of tensors."
     want = rates(scores, labels, cuts_of(scores))
     for index, name in enumerate(("fpr", "tpr")):
@@ -42,6 +45,7 @@ def assert_curve(answer, scores, labels, cause):
             ),
         }
         assert_close(got[index], rate, cause, lookalikes=lookalikes, what=f"`{name}`")
+        assert got[index].is_floating_point(), f"`{name}` is not a float tensor."
 
 
 @weight(4)
@@ -60,6 +64,31 @@ def test_ties(answer):
     scores, labels = draw(40)
     assert_curve(answer, (scores / 2).round(), labels, cause)
     assert_curve(answer, torch.zeros(5), torch.tensor([1, 0, 0, 1, 0]), cause)
+
+
+@builds_on(test_distinct_scores, test_ties)
+def test_unusual_scores(answer):
+    """Tells scores apart at any size and precision, however few or many"""
+    steps, labels = torch.randperm(12), torch.arange(12) % 2
+    many = torch.randint(1500, (7000,)).float(), (torch.rand(7000) < 0.4).long()
+    cases = {
+        "Scores that differ only in float32's last digit are distinct.": (
+            1 + steps / 2**23,
+            labels,
+        ),
+        "A cast to float32 merges float64 scores.": (1 + steps.double() / 2**50, labels),
+        "Tiny scores are distinct too.": ((steps - 5) * 1e-30, labels),
+        "Scores may be so large that adding 1 changes nothing.": ((steps - 5) * 1e37, labels),
+        "All the scores may be negative.": (-1.0 - steps, labels),
+        "The scores may come straight from a model, as one column with a graph.": (
+            torch.randn(12, 2, requires_grad=True)[:, 1],
+            labels,
+        ),
+        "One sample of each class is enough.": (torch.tensor([0.0, -1]), torch.tensor([0, 1])),
+        "Thousands of samples are counted exactly, with a point for every score.": many,
+    }
+    for cause, case in cases.items():
+        assert_curve(answer, *case, cause)
 
 
 @side_promise

@@ -1,3 +1,5 @@
+import torch
+
 from torchgrade.grader import side_promise, weight
 
 from ..architecture import (
@@ -28,8 +30,9 @@ def test_any_batch(answer, device):
 @weight(5)
 def test_layers(answer, device):
     """Computes the stated log-probabilities, in either mode and however sure it is"""
-    # The last batch spreads the scores so far that a probability underflows.
-    batches = [LENET.batch(2), LENET.batch(2), 300 * LENET.batch(1)]
+    # The loud image spreads its scores so far that probabilities underflow, its neighbour's too.
+    loud_and_quiet = torch.cat([1e4 * LENET.batch(1), LENET.batch(1)])
+    batches = [LENET.batch(2), LENET.batch(1), loud_and_quiet]
     assert_computes(answer, LENET, batches, [True, False, False], device)
 
 

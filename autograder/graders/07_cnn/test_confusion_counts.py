@@ -1,5 +1,4 @@
 import torch
-import torch.nn.functional as F
 
 from torchgrade.grader import (
     assert_arguments_unchanged,
@@ -8,32 +7,37 @@ from torchgrade.grader import (
     assert_tensor,
     builds_on,
     likely,
+    seconds,
     side_promise,
     weight,
 )
 
 
 def stand_in(predictions, targets, num_classes):
-    rows, columns = F.one_hot(targets, num_classes), F.one_hot(predictions, num_classes)
-    return (rows[:, :, None] * columns[:, None, :]).sum(0)
+    counts = targets.new_zeros(num_classes, num_classes)
+    return counts.index_put_((targets, predictions), torch.ones_like(targets), accumulate=True)
 
 
-def assert_counts(answer, predictions, targets, num_classes, cause):
-    want = stand_in(predictions, targets, num_classes)
+def assert_counts(answer, cause, *cases):
     with likely(cause):
-        got = answer(predictions, targets, num_classes)
+        results = answer.each(cases)
+    for got, case in zip(results, cases, strict=True):
+        assert_matrix(got, stand_in(*case), cause)
+
+
+def assert_matrix(got, want, cause):
     lookalikes = {
         "Rows and columns are swapped.": want.T,
         "A pair that occurs several times is counted once.": want.clamp(max=1),
     }
-    assert_close(got, want, cause, lookalikes=lookalikes)
+    assert_close(got, want, cause, lookalikes=lookalikes, rtol=0)
 
 
 @weight(4)
 def test_counts(answer):
     """Counts each pair of true and predicted class"""
     cause = "Each sample adds 1 in its target's row and its prediction's column."
-    assert_counts(answer, torch.randint(4, (60,)), torch.randint(4, (60,)), 4, cause)
+    assert_counts(answer, cause, (*torch.randint(4, (2, 60)), 4))
 
 
 @weight(2)
@@ -42,8 +46,18 @@ def test_absent_classes(answer):
     """Keeps a row and a column for classes that never occur"""
     cause = "The size is `num_classes`, whichever classes happen to occur."
     predictions, targets = 2 * torch.randint(1, 6, (2, 20))
-    assert_counts(answer, predictions, targets, 13, cause)
-    assert_counts(answer, torch.tensor([0]), torch.tensor([1]), 3, cause)
+    zero, one = torch.tensor([0]), torch.tensor([1])
+    cases = (predictions, targets, 13), (zero, one, 3), (one, one, 3), (zero, zero, 1)
+    assert_counts(answer, cause, *cases)
+
+
+@seconds(20)  # time enough for a Python loop over the samples
+@builds_on(test_counts, test_absent_classes)
+def test_large_counts(answer):
+    """Counts exactly, with many samples or many classes"""
+    cause = "A small dtype overflows or rounds, or some samples are left out."
+    crowd = torch.ones(33_001, dtype=torch.int64)
+    assert_counts(answer, cause, (crowd, crowd, 2), (*torch.randint(40, (2, 50)), 40))
 
 
 @side_promise

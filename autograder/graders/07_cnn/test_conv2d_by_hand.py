@@ -81,21 +81,50 @@ def test_padding(answer):
     assert_convolves(answer, draw((2, 1, 3, 4), (2, 1, 3, 3)), cause, padding=2, stride=2)
 
 
-@builds_on(test_one_channel, test_channels)
+@builds_on(test_one_channel, test_channels, test_stride, test_padding)
+def test_unusual_inputs(answer):
+    """Works for extreme shapes and values, any memory layout, and in float64"""
+    x, w, b = draw((2, 2, 3, 4), (3, 2, 2, 3))
+    cases = {
+        "A 1 by 1 kernel is padded and strided too.": (*draw((1, 2, 3, 5), (2, 2, 1, 1)), 3, 2),
+        "Every image counts, however many.": (*draw((70, 1, 1, 2), (1, 1, 1, 2)), 1, 0),
+        "Every channel counts, however many.": (*draw((1, 35, 1, 1), (2, 35, 1, 1)), 1, 0),
+        "A transposed tensor is not contiguous.": (x.mT, w.mT, b, 1, 0),
+        "Tiny values are not rounded away.": (x * 1e-12, w, b * 1e-12, 1, 0),
+        "Huge values are not capped.": (x * 1e12, w, b, 1, 0),
+        "A float32 step loses the digits of float64.": (
+            x.double() / 3,
+            w.double() / 3,
+            b.double() / 3,
+            2,
+            1,
+        ),
+    }
+    with likely(
+        "A kernel may be 1 by 1 or fill the image, and inputs may be float64 or transposed."
+    ):
+        results = answer.each(cases.values())
+    for got, (cause, case) in zip(results, cases.items(), strict=True):
+        want = F.conv2d(*(tensor.double() for tensor in case[:3]), *case[3:])
+        error = 200 * torch.finfo(case[0].dtype).eps * want.abs().max().item()
+        assert_close(got, want, cause, rtol=0, atol=error)
+        assert_tensor(got, "A new tensor is float32 unless told otherwise.", dtype=case[0].dtype)
+
+
+@builds_on(test_one_channel, test_channels, test_stride, test_padding)
 def test_gradients(answer):
     """Is differentiable"""
-    cause = "The graph is cut: a value passes through `.item()`, `.detach()` or a new tensor."
-    assert_gradients(answer, F.conv2d, *draw((2, 2, 3, 4), (3, 2, 2, 3)), cause=cause)
+    cause = (
+        "The graph is cut: a value passes through `.item()`, `.detach()` or a new tensor, or "
+        "zeros are skipped."
+    )
+    x, w, b = draw((2, 2, 3, 4), (3, 2, 2, 3))
+    x[0], w[0], w[:, :, 0, 0] = 0, 0, 0
+    assert_gradients(answer, F.conv2d, x, w, 0 * b, 2, 1, cause=cause)
 
 
 @side_promise
 def test_good_manners(answer):
-    """Keeps the dtype and the device, and leaves its arguments alone"""
-    tensors = draw((1, 2, 2, 3), (2, 2, 2, 2))
-    assert_arguments_unchanged(answer, *tensors)
-    cause = "A new tensor is float32 unless told otherwise."
-    one_window = draw((1, 1, 1, 1), (1, 1, 3, 3))
-    with likely(cause, when="Double"):
-        got = answer(*(tensor.double() for tensor in one_window), 1, 1)
-    assert_tensor(got, cause, dtype=torch.float64)
-    assert_follows_device(answer, *one_window, 1, 1)
+    """Keeps the device, and leaves its arguments alone"""
+    assert_arguments_unchanged(answer, *draw((1, 2, 2, 3), (2, 2, 2, 2)))
+    assert_follows_device(answer, *draw((1, 1, 1, 1), (1, 1, 3, 3)), 1, 1)

@@ -2,37 +2,61 @@ import contextlib
 
 import torch
 from torch.overrides import TorchFunctionMode
-from torch.utils.data import DataLoader, TensorDataset
+from torch.utils.data import BatchSampler, DataLoader, SubsetRandomSampler, TensorDataset
 
-from torchgrade.grader import fail, heavy, once, record_margin, seconds, side_promise, weight
+from torchgrade.grader import (
+    builds_on,
+    fail,
+    heavy,
+    likely,
+    once,
+    record_margin,
+    seconds,
+    side_promise,
+    weight,
+)
 
 from ..adam_loop import (
-    BATCH_SIZE,
-    BATCH_SIZES,
-    EPOCHS,
-    LR,
-    STEPS,
-    Spy,
     assert_adam_steps,
+    assert_batches,
     assert_epochs,
     assert_losses_reported,
-    problem,
+    assert_settings,
+    draw_job,
+    plain_job,
+    steep,
 )
+from ..adam_spy import Spy
 from ..heldout import digits
 from .lenet import layers
 
 MEAN, STD = 0.1307, 0.3081
 
 
-def tiny_job(x, y, start):
-    loader = DataLoader(TensorDataset(x.view(-1, 1, 2, 3), y), BATCH_SIZE, shuffle=True)
+def spy_and_loader(x, y, start, **options):
+    loader = DataLoader(TensorDataset(x.view(-1, 1, 2, 3), y), **options)
     return Spy(start, log_probabilities=True), loader
 
 
-def train_spy(train_cnn, x, y, start, device):
-    (model, loader), losses = tiny_job(x, y, start), []
-    train_cnn(model, loader, EPOCHS, LR, device, losses.append)
-    return model.report(losses)
+def train_spy(train_cnn, x, y, start, epochs, lr, device):
+    model, loader = spy_and_loader(x, y, start, batch_size=4, shuffle=True)
+    return model.watch(lambda on_step: train_cnn(model, loader, epochs, lr, device, on_step))
+
+
+def train_on_a_subset(train_cnn, x, y, start, epochs, lr, device):
+    """Only the loader's own length tells how many batches it has: two."""
+    batches = BatchSampler(SubsetRandomSampler(range(9)), 4, drop_last=True)
+    model, loader = spy_and_loader(x, y, start, batch_sampler=batches)
+    model.train().part.eval()
+    return model.watch(lambda on_step: train_cnn(model, loader, epochs, lr, device, on_step))
+
+
+def plain_run(answer):
+    return answer.shared(train_spy, *plain_job()[:5], answer.device)
+
+
+def falling_rates(job):
+    return [job.lr * (1 - step / job.steps) for step in range(job.steps)]
 
 
 class StopAtTheLoss(TorchFunctionMode):
@@ -47,7 +71,7 @@ class StopAtTheLoss(TorchFunctionMode):
         model.forward = lambda x: self.forward(model, x)
 
     def forward(self, model, x):
-        self.devices.update(model=model.weight.device.type, images=x.device.type)
+        self.devices.update(model=model.rows.device.type, images=x.device.type)
         return torch.empty(len(x), 2, device="meta")
 
     def __torch_function__(self, function, types, args=(), kwargs=None):
@@ -58,10 +82,10 @@ class StopAtTheLoss(TorchFunctionMode):
 
 
 def train_on_meta(train_cnn, x, y, start):
-    model, loader = tiny_job(x, y, start)
+    model, loader = spy_and_loader(x, y, start, batch_size=4)
     # A loss written by hand runs on, until it asks `meta` for a value.
     with StopAtTheLoss(model) as watch, contextlib.suppress(watch.Stop, Exception):
-        train_cnn(model, loader, 1, LR, torch.device("meta"), lambda loss: None)
+        train_cnn(model, loader, 1, 0.1, torch.device("meta"), lambda loss: None)
     return watch.devices
 
 
@@ -97,39 +121,52 @@ def assert_accuracy(answer, device, threshold):
 
 
 @weight(2)
-def test_epochs(answer, device):
+def test_epochs(answer):
     """Goes through the loader once an epoch, in training mode"""
-    assert_epochs(answer.shared(train_spy, *problem(), device))
+    assert_epochs(plain_job(), plain_run(answer))
 
 
 @weight(4)
-def test_steps(answer, device):
+def test_steps(answer):
     """Takes one Adam step a batch, with a falling learning rate"""
-    rates, epoch = [LR * (1 - step / STEPS) for step in range(STEPS)], len(BATCH_SIZES)
+    job = plain_job()
+    rates, epoch = falling_rates(job), len(job.sizes)
     mistakes = {
-        "The learning rate never falls.": [LR] * STEPS,
+        "The learning rate never falls.": [job.lr] * job.steps,
         "The learning rate falls a step early: the first step uses all of `lr`.": [*rates[1:], 0],
-        "The learning rate falls a step late.": [LR, *rates[:-1]],
+        "The learning rate falls a step late.": [job.lr, *rates[:-1]],
         "The learning rate changes once an epoch, not at every step.": [
-            rates[step - step % epoch] for step in range(STEPS)
+            rates[step - step % epoch] for step in range(job.steps)
         ],
         "The schedule moves on once an epoch, not at every step.": [
-            rates[step // epoch] for step in range(STEPS)
+            rates[step // epoch] for step in range(job.steps)
         ],
-        "The learning rate starts again in each epoch.": rates[:epoch] * EPOCHS,
+        "The learning rate starts again in each epoch.": rates[:epoch] * job.epochs,
     }
-    assert_adam_steps(answer.shared(train_spy, *problem(), device), rates, mistakes)
+    assert_adam_steps(job, plain_run(answer), rates, mistakes)
 
 
-def test_losses(answer, device):
+def test_losses(answer):
     """Hands each batch's loss to `on_step` as a plain number"""
-    assert_losses_reported(answer.shared(train_spy, *problem(), device))
+    assert_losses_reported(plain_job(), plain_run(answer))
+
+
+@builds_on(test_epochs, test_steps, test_losses)
+def test_other_runs(answer):
+    """Does the same with another kind of loader, more epochs and large gradients"""
+    job = steep(draw_job(13, 3, epochs=11, lr=0.05, sizes=[4, 4]))
+    with likely("A loader need not have a `batch_size`, nor use all of its dataset."):
+        run = answer.probe(train_on_a_subset, *job[:5], answer.device)
+    assert_batches(job, run)
+    assert_settings(run, falling_rates(job))
+    assert_losses_reported(job, run)
+    assert_adam_steps(job, run, falling_rates(job), {})
 
 
 @side_promise
 def test_device(answer):
     """Moves the model and each batch to the device"""
-    for what, where in answer.probe(train_on_meta, *problem()).items():
+    for what, where in answer.probe(train_on_meta, *plain_job()[:3]).items():
         assert where == "meta", (
             f"With a `device` other than the CPU, the {what} stayed behind. "
             "For a tensor, `.to` returns a copy."

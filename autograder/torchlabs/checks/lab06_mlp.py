@@ -36,7 +36,7 @@ def zero_or_scaled(dropout: Any) -> None:
 @promise("dropout", "Drops about a share p", hint="Is p the chance to go, or to stay?")
 def share_dropped(dropout: Any) -> None:
     share = (dropout(torch.ones(100, 100), 0.2, True) == 0).float().mean()
-    expect(share, 0.2, call="the share of zeros when p = 0.2", atol=0.03)
+    expect(share, 0.2, call="the fraction of zeros when p = 0.2", atol=0.03)
 
 
 @promise("dropout", "Draws anew for each row and each call", hint="What shape is your mask?")
@@ -127,6 +127,18 @@ def tagger_modes(TopTagger: Any) -> None:
     _require_dropout(TopTagger(), torch.rand(3, 20))
 
 
+@promise(
+    "TopTagger",
+    "Has both dropouts, at their rates",
+    hint="With all parameters equal, only dropout makes equal jets score differently. "
+    "Too little spread means too little dropout.",
+)
+def tagger_rates(TopTagger: Any) -> None:
+    jets = torch.ones(2000, 20)
+    scores = _filled(TopTagger(), jets[:2], 0.1).train()(jets)[:, 0].detach()
+    expect(scores.std() / scores.mean(), 0.059, call="the relative spread of a score", rtol=0.08)
+
+
 def _train_one_feature(train_tagger: Any) -> tuple[nn.Linear, list[Any], list[bool]]:
     """Two epochs of 5 equal samples, in batches of 2, at a rate of 0.001."""
     model = nn.Linear(1, 2, bias=False).eval()
@@ -174,7 +186,11 @@ def sets_modes(train_tagger: Any) -> None:
     require(not model.training, "The model was left in training mode.")
 
 
-@promise("roc_points", "Gives the worked example", hint="Each class has its own denominator.")
+@promise(
+    "roc_points",
+    "Gives the worked example",
+    hint="Go from the highest cut down; each class has its own denominator.",
+)
 def worked_example(roc_points: Any) -> None:
     scores, labels = torch.tensor([0.4, 0.9, 0.1, 0.7, 0.6]), torch.tensor([0, 1, 0, 0, 1])
     want = (torch.tensor([0, 0, 1, 1, 2, 3]) / 3, torch.tensor([0, 1, 1, 2, 2, 2]) / 2)

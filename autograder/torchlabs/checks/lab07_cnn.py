@@ -1,5 +1,6 @@
 """Public checks of 07_cnn."""
 
+from numbers import Integral
 from typing import Any
 
 import torch
@@ -15,7 +16,7 @@ from torchlabs.checks._modules import require_parameters
 def plain_size(conv_output_size: Any) -> None:
     size = conv_output_size(5, 3)
     expect(size, 3, call="conv_output_size(5, 3)")
-    require(isinstance(size, int), f"The result is a `{type(size).__name__}`, not an `int`.")
+    require(isinstance(size, Integral), f"The result is a `{type(size).__name__}`, not an `int`.")
 
 
 @promise("conv_output_size", "Padding widens the image", hint="How many sides are padded?")
@@ -36,8 +37,8 @@ def strided_size(conv_output_size: Any) -> None:
 )
 def worked_example(conv2d_by_hand: Any) -> None:
     images = torch.tensor([[[[1.0, 2, 0], [0, 1, 3], [4, 0, 1]]]])
-    weight, bias = torch.tensor([[[[1.0, 0], [2, -1]]]]), torch.tensor([10.0])
-    want = torch.tensor([[[[10.0, 11], [18, 10]]]])
+    weight, bias = torch.tensor([[[[1.0, 0], [2, -1]]]]), torch.tensor([100.0])
+    want = torch.tensor([[[[100.0, 101], [108, 100]]]])
     expect(conv2d_by_hand(images, weight, bias), want, call="conv2d_by_hand(images, weight, bias)")
 
 
@@ -55,7 +56,7 @@ def several_channels(conv2d_by_hand: Any) -> None:
 @promise(
     "conv2d_by_hand",
     "Pads with zeros, and moves by the stride",
-    hint="In the padded image, where does the window of output `(i, j)` start?",
+    hint="Are all four sides padded? Where does the window of output `(i, j)` start?",
 )
 def stride_and_padding(conv2d_by_hand: Any) -> None:
     images, weight, bias = torch.ones(1, 1, 4, 4), torch.ones(1, 1, 3, 3), torch.zeros(1)
@@ -122,7 +123,11 @@ def cnn_parameters(CNN: Any) -> None:
     require_parameters(CNN(), torch.randn(2, 1, 28, 28), 431_080)
 
 
-@promise("CNN", "Each image's probabilities add up to 1", hint="Which axis holds the classes?")
+@promise(
+    "CNN",
+    "Each image's probabilities add up to 1",
+    hint="Are these log-probabilities, and over which axis?",
+)
 def log_probabilities(CNN: Any) -> None:
     images = torch.randn(3, 1, 28, 28)
     expect(CNN()(images).exp().sum(1), torch.ones(3), call="CNN()(images).exp().sum(1)")
@@ -160,7 +165,7 @@ def reports_losses(train_cnn: Any) -> None:
 )
 def falling_rate(train_cnn: Any) -> None:
     _, moved = _train_one_pixel(train_cnn, lr=0.002)
-    expect(moved / 0.002, 2.5, call="the distance moved, in units of lr", rtol=0.005)
+    expect(moved / 0.002, 2.5, call="the distance travelled, in units of lr", rtol=0.005)
 
 
 @promise(

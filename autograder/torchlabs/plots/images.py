@@ -12,7 +12,7 @@ INCHES_A_PICTURE = 1.15
 def grid(
     pictures: Any, captions: Sequence[str] = (), *, columns: int = 10, signed: bool = False
 ) -> None:
-    """Draw one-channel pictures. `signed` shows positive values red and negative ones blue."""
+    """Draw one-channel pictures. `signed` shows those with negative values in red and blue."""
     if not len(pictures):
         print("There are no pictures to draw.")
         return
@@ -27,7 +27,7 @@ def grid(
             values = picture.detach().cpu().reshape(picture.shape[-2:])
             reach = values.abs().max().item() or 1
             colours = {"cmap": "RdBu_r", "vmin": -reach, "vmax": reach}
-            ax.imshow(values, **(colours if signed else {"cmap": "gray_r"}))
+            ax.imshow(values, **(colours if signed and values.min() < 0 else {"cmap": "gray_r"}))
         for ax, caption in zip(axes.flat, captions, strict=False):
             ax.set_title(caption, fontsize=9)
 

@@ -185,6 +185,25 @@ class DropoutOverwritesRelu(Usual):
         return F.dropout(x, self.p, self.training, inplace=True)
 
 
+@wrong("unusual_sizes", says="in order")
+class SortedNames(Usual):
+    def forward(self, x):
+        *hidden, last = (layer for _, layer in sorted(self.layers.named_children()))
+        for layer in hidden:
+            x = self.hidden(layer, x)
+        return last(x)
+
+
+@wrong("dropout_in_training", says="another model")
+class RateOnTheClass(Usual):
+    def make_layers(self):
+        type(self).rate = self.p
+        return super().make_layers()
+
+    def drop(self, x):
+        return F.dropout(x, self.rate, self.training)
+
+
 @right
 class OwnDropoutBeforeReluInPlace(Usual):
     def hidden(self, layer, x):

@@ -72,6 +72,14 @@ class GainStartsAtOne(Repaired):
         return nn.Parameter(torch.ones(1))
 
 
+@wrong("layers", says="out of order")
+class GainInsideTheRelu(Repaired):
+    def forward(self, x):
+        for block in self.blocks:
+            x = x + (self.gain * block(x)).relu()
+        return self.head(x)
+
+
 @right
 class RegisteredByHand(Repaired):
     def make_gain(self):

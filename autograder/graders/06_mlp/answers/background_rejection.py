@@ -39,6 +39,11 @@ def a_tensor(fpr, tpr, efficiency):
     return 1 / fpr[tpr >= efficiency][0]
 
 
+@wrong("fine_differences", says="just below")
+def tolerant_cut(fpr, tpr, efficiency):
+    return inverse(fpr[tpr >= efficiency - 1e-3][0])
+
+
 @right
 def binary_search(fpr, tpr, efficiency):
     return inverse(fpr[torch.searchsorted(tpr, efficiency)])

@@ -45,6 +45,13 @@ def a_tensor(model):
     return torch.tensor(sum(p.numel() for p in model.parameters() if p.requires_grad))
 
 
+@wrong("oddities", says="float32")
+def summed_in_float32(model):
+    return int(
+        torch.tensor([float(p.numel()) for p in model.parameters() if p.requires_grad]).sum()
+    )
+
+
 @right
 def from_the_state_dict(model):
     unique = {id(value): value for value in model.state_dict(keep_vars=True).values()}

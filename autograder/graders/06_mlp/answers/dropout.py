@@ -96,9 +96,25 @@ def in_place(x, p, training):
     return x.mul_(keep(x, p)).div_(1 - p) if training else x
 
 
-@wrong("good_manners", says="device")
+@wrong("unusual_inputs", says="no_grad")
+def off_under_no_grad(x, p, training):
+    return x * keep(x, p) / (1 - p) if training and torch.is_grad_enabled() else x
+
+
+@wrong("gradients", says="0 that survives")
+def mask_from_zeros(x, p, training):
+    return torch.where(x * keep(x, p) != 0, x / (1 - p), 0) if training else x
+
+
+@wrong("independent", says="repeats")
+def draws_reused(x, p, training):
+    mask = keep(x, p, (2**16,))[torch.arange(x.numel()) % 2**16].view(x.shape)
+    return x * mask / (1 - p) if training else x
+
+
+@right
 def mask_on_the_cpu(x, p, training):
-    return x * (torch.rand(x.shape) >= p) / (1 - p) if training else x
+    return x * (torch.rand(*x.shape) >= p).float() / (1 - p) if training else x
 
 
 @right

@@ -50,6 +50,11 @@ def a_point_for_each_sample(scores, labels):
     return [F.pad(hits.cumsum(0), (1, 0)) / hits.sum() for hits in (1 - ranked, ranked)]
 
 
+@wrong("unusual_scores", says="float64")
+def cast_to_float32(scores, labels):
+    return rate(scores.float(), labels, 0), rate(scores.float(), labels, 1)
+
+
 @right
 def every_score_against_every_cut(scores, labels):
     return rate(scores, labels, 0).double(), rate(scores, labels, 1).double()

@@ -49,6 +49,27 @@ def softmax_before_the_loss(model, x, y, epochs, batch_size, lr, on_step):
     model.eval()
 
 
+@wrong("other_runs", says="clipped")
+def clips_large_gradients(model, x, y, epochs, batch_size, lr, on_step):
+    optimizer = torch.optim.Adam(model.train().parameters(), lr)
+    optimizer.register_step_pre_hook(
+        lambda *_: torch.nn.utils.clip_grad_value_(model.parameters(), 100)
+    )
+    for _ in range(epochs):
+        for rows in torch.randperm(len(x)).split(batch_size):
+            on_step(step(optimizer, F.cross_entropy(model(x[rows]), y[rows])))
+    model.eval()
+
+
+@wrong("other_runs", says="amsgrad")
+def amsgrad(model, x, y, epochs, batch_size, lr, on_step):
+    optimizer = torch.optim.Adam(model.train().parameters(), lr, amsgrad=True)
+    for _ in range(epochs):
+        for rows in torch.randperm(len(x)).split(batch_size):
+            on_step(step(optimizer, F.cross_entropy(model(x[rows]), y[rows])))
+    model.eval()
+
+
 @right
 def through_a_loader(model, x, y, epochs, batch_size, lr, on_step):
     optimizer = torch.optim.AdamW(model.parameters(), lr, weight_decay=0)

@@ -140,6 +140,13 @@ class FeaturesDetached(Usual):
         return x.detach().flatten(1)
 
 
+@wrong("layers", says="whole batch")
+class BatchWideMaximum(Usual):
+    def finish(self, scores):
+        shifted = scores - scores.max()
+        return shifted - shifted.exp().sum(1, keepdim=True).log()
+
+
 @right
 class PoolingFirstAndReluInPlace(Usual):
     def stage(self, conv, x):

@@ -29,6 +29,11 @@ def floats(predictions, targets, num_classes):
     return tally(targets, predictions, num_classes).float()
 
 
+@wrong("large_counts", says="overflows")
+def counted_in_bytes(predictions, targets, num_classes):
+    return tally(targets, predictions, num_classes).byte().long()
+
+
 @right
 def python_loop(predictions, targets, num_classes):
     counts = targets.new_zeros(num_classes, num_classes)

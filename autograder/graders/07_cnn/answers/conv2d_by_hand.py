@@ -64,7 +64,12 @@ def detached_weight(images, weight, bias, stride=1, padding=0):
     return correlate(images, weight.detach(), stride, padding) + bias[:, None, None]
 
 
-@wrong("good_manners", says="float32")
+@wrong("gradients", says="zeros are skipped")
+def zero_bias_skipped(images, weight, bias, stride=1, padding=0):
+    return correlate(images, weight, stride, padding) + (bias[:, None, None] if bias.any() else 0)
+
+
+@wrong("unusual_inputs", says="float32")
 def fills_a_float32_tensor(images, weight, bias, stride=1, padding=0):
     values = correlate(images, weight, stride, padding) + bias[:, None, None]
     out = torch.zeros(values.shape, device=images.device)

@@ -55,6 +55,17 @@ def detached(images, size):
     return blocks(images.detach(), size).amax(-1)
 
 
+@wrong("ragged_edges", says="left over")
+def negative_crop(images, size):
+    rows, columns = images.shape[2] % size, images.shape[3] % size
+    return blocks(images[..., :-rows, :-columns] if rows or columns else images, size).amax(-1)
+
+
+@wrong("unusual_inputs", says="fixed number")
+def starts_from_minus_1e9(images, size):
+    return blocks(images, size).amax(-1).clamp(min=-1e9)
+
+
 @right
 def sorted_blocks(images, size):
     return blocks(images, size).sort().values[..., -1]

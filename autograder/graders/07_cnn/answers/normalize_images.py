@@ -39,6 +39,11 @@ def float64(pixels, mean=0.1307, std=0.3081):
     return (pixels.permute(0, 3, 1, 2).double() / 255 - mean) / std
 
 
+@wrong("other_statistics", says="even 0")
+def zero_means_default(pixels, mean=0.1307, std=0.3081):
+    return (pixels.permute(0, 3, 1, 2) / 255 - (mean or 0.1307)) / std
+
+
 @right
 def statistics_in_pixel_units(pixels, mean=0.1307, std=0.3081):
     return torch.stack(((pixels.double() - 255 * mean) / (255 * std)).float().unbind(3), dim=1)

@@ -61,6 +61,20 @@ def batches_drawn_once(model, loader, epochs, lr, device, on_step):
         on_step(loss.item())
 
 
+@wrong("other_runs", says="miscounted")
+def steps_from_the_dataset(model, loader, epochs, lr, device, on_step):
+    batches = -(-len(loader.dataset) // loader.batch_sampler.batch_size)
+    optimizer, schedule = falling_adam(model.to(device).train(), lr, epochs * batches)
+    for _ in range(epochs):
+        for images, labels in loader:
+            loss = F.nll_loss(model(images.to(device)), labels.to(device))
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+            schedule.step()
+            on_step(loss.item())
+
+
 @right
 def scheduler_and_own_loss(model, loader, epochs, lr, device, on_step):
     next(iter(loader))

@@ -39,6 +39,12 @@ def always_k(log_probs, targets, k):
     return errors[losses[errors].topk(k).indices]
 
 
+@wrong("unusual_inputs", says="all 0")
+def sorts_probabilities(log_probs, targets, k):
+    losses, errors = losses_and_errors(log_probs, targets)
+    return errors[(-losses[errors]).exp().argsort()][:k]
+
+
 @right
 def top_k(log_probs, targets, k):
     losses, errors = losses_and_errors(log_probs, targets)
@@ -48,5 +54,5 @@ def top_k(log_probs, targets, k):
 @right
 def python_sort(log_probs, targets, k):
     rows = [i for i, row in enumerate(log_probs) if row.argmax() != targets[i]]
-    rows.sort(key=lambda i: 1 - log_probs[i, targets[i]].exp(), reverse=True)
+    rows.sort(key=lambda i: -log_probs[i, targets[i]].item(), reverse=True)
     return torch.tensor(rows[:k], dtype=torch.int64)
