@@ -3,11 +3,20 @@ import torch
 from torchgrade.grader import (
     assert_close,
     builds_on,
-    is_close,
     likely,
     on_cpu,
+    once,
     side_promise,
     weight,
+)
+
+from ..special_cases import (
+    FLOAT64,
+    HUGE,
+    TINY,
+    assert_precise,
+    is_same,
+    outcomes,
 )
 
 pytestmark = on_cpu
@@ -35,7 +44,7 @@ def problem(*sizes):
     return weights, batches, torch.stack(parts)
 
 
-@weight(3)
+@weight(4)
 def test_sums_gradients(answer):
     """Leaves the sum of the batches' gradients in `.grad`"""
     weights, batches, parts = problem(4, 5, 1)
@@ -74,7 +83,47 @@ def test_arguments_unchanged(answer):
     """Leaves the weights and the batches unchanged"""
     weights, batches, _ = problem(2, 2)
     after = answer.probe(accumulate, weights, batches, torch.ones_like(weights))
-    assert is_close(after["weights"], weights), "The weights changed, but no step was asked for."
-    assert len(after["batches"]) == 2 and all(map(is_close, after["batches"], batches)), (
+    assert is_same(after["weights"], weights), "The weights changed, but no step was asked for."
+    assert len(after["batches"]) == 2 and all(map(is_same, after["batches"], batches)), (
         "The list of batches changed. Were they taken out of it as they were used?"
     )
+
+
+def pair_loss(weights, batch):
+    scale, centre = batch
+    return scale * (weights - centre).square().mean()
+
+
+def accumulate_pairs(accumulate_gradient, weights, batches, old_gradient):
+    weights.requires_grad_().grad = old_gradient
+    accumulate_gradient(weights, pair_loss, batches)
+    return weights.grad
+
+
+@once
+def special_cases():
+    broken = torch.tensor([torch.nan, torch.inf])
+    many = [(1.0, float(centre)) for centre in range(5, 40)]
+    return {
+        "A batch can be anything that `loss_fn` takes.": (torch.randn(()), [(1.0, 9.0)], None),
+        "An old `nan` or `inf` survives arithmetic.": (torch.randn(2), [(1.0, 9.0)], broken),
+        "A repeated batch counts each time.": (torch.randn(2), [(1.0, 9.0)] * 2, None),
+        "A negative loss counts too.": (
+            torch.randn(2),
+            [(-3.0, 9.0), (0.0, 1.0), (1.0, 9.0)],
+            None,
+        ),
+        FLOAT64: (torch.randn(2, dtype=torch.float64), [(0.1, 9.0), (0.3, 7.0)], None),
+        TINY: (torch.randn(2), [(1e-12, 9.0), (2e-12, 7.0)], None),
+        HUGE: (torch.randn(2), [(1e12, 9.0), (2e12, 7.0)], None),
+        "With many batches, some are left out or cleared.": (torch.randn(2), many, None),
+    }
+
+
+@builds_on(test_sums_gradients, test_starts_afresh)
+def test_special_batches(answer):
+    """Handles any batches, losses and old gradient"""
+    for cause, (weights, batches, _), got in outcomes(answer, special_cases(), accumulate_pairs):
+        exact = weights.double()
+        want = sum(2 * scale * (exact - centre) for scale, centre in batches) / weights.numel()
+        assert_precise(got, want, weights.dtype, cause, what="`weights.grad`")

@@ -7,8 +7,20 @@ from torchgrade.grader import (
     assert_tensor,
     builds_on,
     likely,
+    on_cpu,
     side_promise,
     weight,
+)
+
+from ..special_cases import (
+    FLOAT64,
+    HUGE,
+    MANY,
+    STRIDED,
+    ZEROS,
+    assert_identical,
+    outcomes,
+    strided,
 )
 
 
@@ -17,10 +29,11 @@ def stand_in(x):
 
 
 def device_of_result(append_ones):
-    return append_ones(torch.empty(4, 3, device="meta")).device.type
+    inputs = torch.empty(4, 3, device="meta"), torch.empty(1, 1, device="meta", dtype=torch.int64)
+    return {append_ones(x).device.type for x in inputs}
 
 
-@weight(3)
+@weight(4)
 def test_last_column(answer):
     """Adds a last column of ones"""
     for shape in (5, 3), (1, 1):
@@ -42,8 +55,10 @@ def test_last_column(answer):
 def test_keeps_dtype(answer):
     """Keeps the dtype of `x`"""
     cause = "The ones have a dtype of their own, and joining them converted everything."
-    for dtype in torch.uint8, torch.float16, torch.float64:
-        assert_tensor(answer(torch.zeros(2, 3, dtype=dtype)), cause, dtype=dtype)
+    dtypes = torch.uint8, torch.int8, torch.int32, torch.float16, torch.bfloat16, torch.float64
+    results = answer.each((torch.zeros(2, 3, dtype=dtype),) for dtype in dtypes)
+    for dtype, got in zip(dtypes, results, strict=True):
+        assert_tensor(got, cause, dtype=dtype)
 
 
 @side_promise
@@ -54,10 +69,27 @@ def test_keeps_device(answer):
     cause = "Part of the work is done on the CPU, or on a fixed device, and not where `x` is."
     with likely(cause):
         place = answer.probe(device_of_result)
-    assert place == "meta", cause
+    assert place == {"meta"}, cause
 
 
 @side_promise
 def test_argument_unchanged(answer):
     """Leaves `x` unchanged"""
     assert_arguments_unchanged(answer, torch.randn(4, 3))
+
+
+@on_cpu
+@builds_on(test_last_column, test_keeps_dtype)
+def test_exact_values(answer):
+    """Keeps every value exactly, whatever `x` holds"""
+    cases = {
+        FLOAT64: (torch.randn(2, 3, dtype=torch.float64),),
+        "Integers should not pass through a float dtype.": (torch.randint(2**60, (3, 2)),),
+        ZEROS: (torch.zeros(3, 3),),
+        "A column is added even if `x` ends in ones already.": (torch.ones(3, 2),),
+        HUGE: (1e30 * torch.randn(1, 3),),
+        MANY: (torch.randn(1100, 1),),
+        STRIDED: (strided(2, 4),),
+    }
+    for cause, (x,), got in outcomes(answer, cases):
+        assert_identical(got, stand_in(x), cause)

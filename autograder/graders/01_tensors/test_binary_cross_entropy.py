@@ -12,8 +12,17 @@ from torchgrade.grader import (
     forbid,
     likely,
     on_cpu,
+    once,
     side_promise,
     weight,
+)
+
+from ..special_cases import (
+    MANY,
+    SIZE_ONE,
+    STRIDED,
+    outcomes,
+    strided,
 )
 
 pytestmark = [on_cpu, forbid("cross_entropy")]
@@ -31,7 +40,7 @@ def loss_of_each(binary_cross_entropy, pairs):
     return [binary_cross_entropy(*torch.tensor(pair).view(2, 1)) for pair in pairs]
 
 
-@weight(4)
+@weight(5)
 def test_formula(answer):
     """Gives the mean cross-entropy"""
     probs, targets = problem(7)
@@ -89,3 +98,39 @@ def gradient(binary_cross_entropy, probs, targets):
 def test_arguments_unchanged(answer):
     """Leaves its arguments unchanged"""
     assert_arguments_unchanged(answer, torch.tensor([0.0, 0.3, 1]), torch.tensor([0.0, 1, 1]))
+
+
+def loss_and_gradient(binary_cross_entropy, probs, targets):
+    loss = binary_cross_entropy(probs.requires_grad_().clone(), targets)
+    return loss, torch.autograd.grad(loss, probs)[0]
+
+
+@once
+def special_cases():
+    near_ends = torch.tensor([3e-5, 1 - 3e-5])
+    return {
+        SIZE_ONE: (torch.tensor([0.3]), torch.ones(1)),
+        "Every label may be 0.": (torch.tensor([0.2, 0.5, 0.7]), torch.zeros(3)),
+        "Every label may be 1.": (torch.tensor([0.2, 0.5, 0.7]), torch.ones(3)),
+        "The guard changes probabilities far from 0 and 1.": (near_ends, torch.tensor([1.0, 0])),
+        "A small loss is rounded away.": (torch.tensor([2e-4, 1 - 2e-4]), torch.tensor([0.0, 1])),
+        MANY: problem(1100),
+        STRIDED: (strided(4).sigmoid_().clamp_(0.1, 0.9), torch.tensor([1.0, 0, 0, 0])),
+    }
+
+
+@builds_on(test_formula, test_certain_predictions, test_gradient)
+def test_special_batches(answer):
+    """Is right for any batch, and near 0 and 1"""
+    for cause, (probs, targets), (loss, grad) in outcomes(
+        answer, special_cases(), loss_and_gradient
+    ):
+        p = probs.double()
+        chosen = torch.where(targets == 1, p, 1 - p)
+        slack = 2.5e-6 / chosen  # what a guard of 1e-6 and rounding can change
+        assert_close(loss, -chosen.log().mean(), cause, rtol=1e-5, atol=slack.mean())
+        assert_tensor(loss, "The loss should have the dtype of `probs`.", dtype=torch.float32)
+        want = (1 - 2 * targets) / chosen / len(p)
+        assert_close(grad, want, cause, what="`probs.grad`", atol=slack * want.abs())
+    loss = answer(torch.tensor([0.0, 1, 0.5, 0.5]), torch.tensor([0.0, 1, 0, 1]))
+    assert_close(loss, math.log(2) / 2, "Points at exactly 0 or 1 count in the mean too.")

@@ -1,7 +1,28 @@
 import numpy as np
 import torch
 
-from torchgrade.grader import assert_close, builds_on, likely, on_cpu, weight
+from torchgrade.grader import (
+    assert_close,
+    builds_on,
+    likely,
+    on_cpu,
+    once,
+    weight,
+)
+
+from ..special_cases import (
+    EQUAL_SIZES,
+    FLOAT64,
+    HUGE,
+    MANY,
+    SIZE_ONE,
+    STRIDED,
+    TINY,
+    ZEROS,
+    assert_precise,
+    outcomes,
+    strided,
+)
 
 pytestmark = on_cpu
 
@@ -15,7 +36,7 @@ def centre_part(centre_in_place, whole, part):
     return whole
 
 
-@weight(2)
+@weight(5)
 def test_centres_columns(answer):
     """Centres each column of the caller's tensor"""
     for shape in (6, 4), (1, 3):
@@ -35,6 +56,7 @@ def test_centres_columns(answer):
         )
 
 
+@weight(2)
 @builds_on(test_centres_columns)
 def test_writes_through_a_view(answer):
     """Changes the tensor that a view belongs to"""
@@ -50,3 +72,30 @@ def test_writes_through_a_view(answer):
         what="the larger tensor afterwards",
         lookalikes={"The result went into new memory, not into the view's own.": whole},
     )
+
+
+@once
+def special_cases():
+    noise = torch.randn(6, 3)
+    tensors = {
+        EQUAL_SIZES: torch.randn(4, 4),
+        SIZE_ONE: torch.randn(5, 1) + 1,
+        FLOAT64: torch.randn(5, 3, dtype=torch.float64),
+        TINY: 1e-12 * torch.randn(5, 3),
+        HUGE: 1e12 * torch.randn(5, 3),
+        ZEROS: torch.tensor([[0.0, 4, 1], [0, 4, 1], [6, 4, -5]]),
+        MANY: torch.randn(1100, 2) + 1,
+        f"{MANY} Here `D` is large.": torch.randn(2, 300),
+        STRIDED: strided(5, 3),
+        "Column means that cancel each other are not 0.": torch.tensor([[1.0, -1], [3, -3]]),
+        "A small mean should be subtracted too.": noise - noise.mean(0) + 5e-4,
+    }
+    return {cause: (x, None) for cause, x in tensors.items()}
+
+
+@builds_on(test_centres_columns)
+def test_special_tensors(answer):
+    """Handles any sizes and values, and `float64`"""
+    for cause, (x, _), got in outcomes(answer, special_cases(), centre_part):
+        want = x.double() - x.double().mean(0)
+        assert_precise(got, want, x.dtype, cause, scale=x.abs().max(), what="`x` afterwards")

@@ -3,8 +3,18 @@ import math
 import numpy as np
 import torch
 
-from torchgrade.grader import fail, is_close, on_cpu, once, record_margin, side_promise, weight
+from torchgrade.grader import (
+    fail,
+    on_cpu,
+    once,
+    record_margin,
+    side_promise,
+    weight,
+)
 
+from ..special_cases import (
+    is_same,
+)
 from .network import probabilities
 
 pytestmark = on_cpu
@@ -77,6 +87,6 @@ def test_separates_clusters(answer):
 @side_promise
 def test_data_unchanged(answer):
     """Leaves `x` and `y` unchanged"""
-    assert all(map(is_close, outcome(answer)["data"], problem()[1])), (
+    assert all(map(is_same, outcome(answer)["data"], problem()[1])), (
         "The training data was changed, probably by an in-place operation."
     )

@@ -3,11 +3,24 @@ import torch
 from torchgrade.grader import (
     assert_close,
     builds_on,
-    is_close,
     likely,
     on_cpu,
+    once,
     side_promise,
     weight,
+)
+
+from ..special_cases import (
+    FLOAT64,
+    HUGE,
+    MANY,
+    STRIDED,
+    TINY,
+    ZEROS,
+    assert_precise,
+    is_same,
+    outcomes,
+    strided,
 )
 
 pytestmark = on_cpu
@@ -36,7 +49,13 @@ def differentiate(gradient_at, x, old_gradient=None):
     return {"result": result, "x": x, "grad": x.grad}
 
 
-@weight(3)
+def differentiate_each_kind(gradient_at, x, old):
+    """An ordinary tensor, a leaf with a gradient and a leaf without."""
+    kinds = (x.clone(), None), (x.clone(), old), (x.clone().requires_grad_(), None)
+    return [differentiate(gradient_at, *kind) for kind in kinds]
+
+
+@weight(4)
 def test_gradient(answer):
     """Gives the gradient, for any shape"""
     for shape in (3, 1, 4), ():
@@ -67,13 +86,38 @@ def test_old_gradient(answer):
 def test_leaves_x_alone(answer):
     """Leaves `x` as it was"""
     x, old = torch.randn(2, 5)
-    plain, leaf = answer.probe(differentiate, x), answer.probe(differentiate, x, old)
-    assert not plain["x"].requires_grad and leaf["x"].requires_grad, (
+    plain, leaf, fresh = answer.probe(differentiate_each_kind, x, old)
+    assert not plain["x"].requires_grad and leaf["x"].requires_grad and fresh["x"].requires_grad, (
         "`x.requires_grad` changed. A method that ends in an underscore changes `x` itself."
     )
-    assert plain["grad"] is None and is_close(leaf["grad"], old), (
+    assert plain["grad"] is None and fresh["grad"] is None and is_same(leaf["grad"], old), (
         "`x.grad` changed, so the backward pass probably still reaches `x`."
     )
-    assert is_close(plain["x"], x) and is_close(leaf["x"], x), (
+    assert is_same(plain["x"], x) and is_same(leaf["x"], x), (
         "The values of `x` changed. A detached tensor still shares its memory."
     )
+
+
+def cubes(x):
+    return (x**3).sum()
+
+
+@once
+def special_cases():
+    return {
+        FLOAT64: (tangled, torch.randn(4, dtype=torch.float64)),
+        TINY: (cubes, 1e-8 * torch.randn(4)),
+        HUGE: (cubes, 1e8 * torch.randn(4)),
+        ZEROS: (tangled, torch.zeros(3)),
+        MANY: (cubes, torch.randn(300)),
+        STRIDED: (cubes, strided(2, 3)),
+        "`f` may ignore some elements, whose slope is then 0.": (torch.trace, torch.randn(3, 3)),
+    }
+
+
+@builds_on(test_gradient)
+def test_special_points(answer):
+    """Handles any function, any values and `float64`"""
+    for cause, (f, x), got in outcomes(answer, special_cases()):
+        leaf = x.to(torch.float64, copy=True).requires_grad_()
+        assert_precise(got, torch.autograd.grad(f(leaf), leaf)[0], x.dtype, cause)

@@ -1,9 +1,18 @@
 import torch
 from torch import nn
 
-from torchgrade.grader import assert_tensor, fail, on_cpu, side_promise
+from torchgrade.grader import (
+    assert_tensor,
+    builds_on,
+    fail,
+    likely,
+    on_cpu,
+    side_promise,
+    weight,
+)
 
 from ..distributions import distance_from_normal
+from ..noise import are_related, flaw_in
 from .network import NAMES, shapes
 
 pytestmark = on_cpu
@@ -22,6 +31,22 @@ def create(init_network, *args):
     return init_network(*args)
 
 
+def create_large(init_network):
+    return init_network(2, 5000, CPU)
+
+
+def create_several(init_network):
+    """Small networks, each made after the one before it was overwritten."""
+    found = []
+    for sizes in (1, 1), (1, 1), (120, 10):
+        params = init_network(*sizes, CPU)
+        before = [param.detach().clone() for param in params]
+        for index, param in enumerate(params):
+            param.detach().copy_(torch.arange(param.numel()).view_as(param) + index)
+        found.append((before, [param.flatten()[0] for param in params]))
+    return found
+
+
 def describe(init_network, device):
     return [(p.device.type, p.requires_grad, p.is_leaf) for p in init_network(3, 4, device)]
 
@@ -33,6 +58,7 @@ def named(params):
     return dict(zip(NAMES, params, strict=True))
 
 
+@weight(3)
 def test_shapes(answer):
     """Gives four `float32` tensors of the right shapes"""
     for sizes in (3, 7), (1, 1):
@@ -42,9 +68,10 @@ def test_shapes(answer):
             assert_tensor(param, cause, shape=shape, dtype=torch.float32, what=f"`{name}`")
 
 
+@weight(3)
 def test_starting_values(answer):
     """Draws the weights from a normal distribution, and starts the biases at zero"""
-    params = named(answer.probe(create, 2, 5000, CPU))
+    params = named(answer.shared(create_large))
     assert not params["b1"].any() and not params["b2"].any(), "A bias does not start at zero."
     for name in "w1", "w2":
         values = params[name].detach().flatten()
@@ -59,6 +86,7 @@ def test_starting_values(answer):
 
 
 @side_promise
+@weight(3)
 def test_trainable_leaves(answer):
     """Gives leaves that require gradients, on the device asked for"""
     for device in CPU, torch.device("meta"):
@@ -69,3 +97,22 @@ def test_trainable_leaves(answer):
                 f"`{name}` is not a leaf on the `{device}` device. It was probably scaled or "
                 "moved after it began to require gradients."
             )
+
+
+@builds_on(test_shapes, test_starting_values)
+def test_independent_draws(answer):
+    """Draws every weight on its own, afresh at each call"""
+    w1, _, w2, _ = (param.detach() for param in answer.shared(create_large))
+    flaw = flaw_in(torch.cat([w1.flatten(), w2.flatten()]) / 0.1)
+    assert flaw is None, flaw
+    assert not any(are_related(row, w2) for row in w1), "`w2` is related to `w1`."
+    with likely("Elements share memory, so they cannot be trained apart.", when="memory"):
+        found = answer.probe(create_several)
+    for (_, b1, _, b2), marks in found:
+        assert marks == [0, 1, 2, 3], "Two parameters share memory: changing one changed another."
+        assert not b1.any() and not b2.any(), "A bias is not zero. Is it kept between calls?"
+    first, second, wide = (params for params, _ in found)
+    assert all(abs(first[i] - second[i]) > 0 for i in (0, 2)), (
+        "Two small networks got the same weights. Is the seed set inside, or are draws rescaled?"
+    )
+    assert abs(wide[0].std() - 0.1) < 0.013, "The spread of the weights depends on the sizes."

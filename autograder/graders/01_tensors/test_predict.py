@@ -4,13 +4,26 @@ import torch.nn.functional as F
 from torchgrade.grader import (
     assert_close,
     builds_on,
-    is_close,
     likely,
     on_cpu,
+    once,
     side_promise,
     weight,
 )
 
+from ..special_cases import (
+    EQUAL_SIZES,
+    FLOAT64,
+    HUGE,
+    MANY,
+    SIZE_ONE,
+    STRIDED,
+    TINY,
+    assert_precise,
+    is_same,
+    outcomes,
+    strided,
+)
 from .network import NAMES, probabilities, random_params
 
 pytestmark = on_cpu
@@ -32,7 +45,7 @@ def gradients(predict, params, x):
     return [param.grad for param in params]
 
 
-@weight(3)
+@weight(4)
 def test_forward_pass(answer):
     """Follows the formula"""
     w1, b1, w2, b2 = params = random_params(3, 8)
@@ -79,6 +92,37 @@ def test_arguments_unchanged(answer):
     """Leaves its arguments unchanged"""
     params, x = random_params(2, 4), torch.randn(6, 2)
     after = answer.probe(run, params, x)["arguments"]
-    assert len(after) == 5 and all(map(is_close, after, [*params, x])), (
+    assert len(after) == 5 and all(map(is_same, after, [*params, x])), (
         "An argument was changed, probably by an in-place operation."
     )
+
+
+@once
+def special_cases():
+    def case(n, n_inputs, n_hidden):
+        return random_params(n_inputs, n_hidden), torch.randn(n, n_inputs)
+
+    def scores(values, dtype, gain=1.0):
+        """A network whose score is its input, and whose hidden values are `gain` times that."""
+        w1, w2 = gain * torch.tensor([[1.0, -1]]), torch.tensor([[1.0], [-1]]) / gain
+        params = [param.to(dtype) for param in (w1, torch.zeros(2), w2, torch.zeros(1))]
+        return params, torch.tensor(values, dtype=dtype)[:, None]
+
+    extreme = "It fails on scores far from 0. Does `exp` overflow, or is something clipped?"
+    return {
+        EQUAL_SIZES: case(3, 3, 3),
+        SIZE_ONE: case(4, 2, 1),
+        MANY: case(1100, 2, 3),
+        STRIDED: (random_params(3, 4), strided(5, 3)),
+        HUGE: scores([-2, 0, 0.5, 3], torch.float32, gain=1e9),
+        TINY: scores([-2, 0, 0.5, 3], torch.float32, gain=1e-9),
+        extreme: scores([-1000, -100, -9, 9, 100, 1000], torch.float32),
+        f"{FLOAT64} Or is something clipped?": scores([-40, -22, 0.1, 0.7, 22, 40], torch.float64),
+    }
+
+
+@builds_on(test_forward_pass, test_one_point)
+def test_special_networks(answer):
+    """Handles any sizes and values, and `float64`"""
+    for cause, (params, x), got in outcomes(answer, special_cases()):
+        assert_precise(got, probabilities(params, x), x.dtype, cause, scale=1)

@@ -1,7 +1,26 @@
 import numpy as np
 import torch
 
-from torchgrade.grader import assert_close, is_close, likely, on_cpu, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    builds_on,
+    likely,
+    on_cpu,
+    side_promise,
+    weight,
+)
+
+from ..special_cases import (
+    FLOAT64,
+    HUGE,
+    MANY,
+    SIZE_ONE,
+    STRIDED,
+    assert_identical,
+    is_same,
+    outcomes,
+    strided,
+)
 
 pytestmark = on_cpu
 
@@ -14,16 +33,19 @@ def convert(to_numpy, tensors):
     return [to_numpy(tensor) for tensor in tensors], tensors
 
 
-def error_on_meta(to_numpy):
-    try:
-        to_numpy(torch.zeros(2, device="meta"))
-    except (TypeError, RuntimeError) as error:
-        return str(error)
-    return ""
+def errors_on_meta(to_numpy):
+    errors = ""
+    for tracked in False, True:
+        try:
+            to_numpy(torch.zeros(2, device="meta", requires_grad=tracked))
+        except (TypeError, RuntimeError) as error:
+            errors += str(error)
+    return errors
 
 
 def convert_tracked(to_numpy, leaf):
-    return convert(to_numpy, [leaf.requires_grad_(), leaf.clone()])
+    leaf.requires_grad_().grad = torch.ones_like(leaf)
+    return *convert(to_numpy, [leaf, leaf.clone()]), leaf.grad
 
 
 def assert_same_array(got, tensor):
@@ -33,9 +55,10 @@ def assert_same_array(got, tensor):
         f"A `{want.dtype}` tensor came back as `{got.dtype}`. Was it converted on the way, "
         "or turned into a list, which has no dtype?"
     )
-    assert_close(got, want, "The shape or the values changed on the way.")
+    assert_close(got, want, "The shape or the values changed on the way.", rtol=0, atol=0)
 
 
+@weight(2)
 def test_same_array(answer):
     """Keeps the shape, the values and the dtype"""
     tensors = [torch.randn(2, 1, 3), torch.randn(()).double(), torch.randint(9, (4,))]
@@ -43,25 +66,48 @@ def test_same_array(answer):
         assert_same_array(got, tensor)
 
 
-@weight(2)
+@weight(4)
 def test_requires_grad(answer):
     """Takes tensors that require gradients, and leaves them that way"""
     x = torch.randn(3, 2)
     with likely("The tensor is still tied to autograd's record.", when="grad"):
-        arrays, after = answer.probe(convert_tracked, x)
+        arrays, after, grad = answer.probe(convert_tracked, x)
     assert all(tensor.requires_grad for tensor in after), (
         "The caller's tensor no longer requires gradients: it was changed in place."
     )
+    assert is_same(grad, torch.ones_like(x)), "The caller's tensor lost its gradient."
     for got, tensor in zip(arrays, after, strict=True):
         assert_same_array(got, x)
-        assert is_close(tensor, x), "The caller's tensor has other values now."
+        assert is_same(tensor, x), "The caller's tensor has other values now."
 
 
 @side_promise
+@weight(2)
 def test_other_devices(answer):
     """Takes a tensor from any device"""
     # A meta tensor has no values, so every answer fails on it: a right one, in copying to the CPU.
-    assert "device type tensor to numpy" not in answer.probe(error_on_meta), (
+    assert "device type tensor to numpy" not in answer.probe(errors_on_meta), (
         "A tensor on another device reached NumPy while still on that device. "
         "NumPy reads only the CPU's memory, and CUDA is not the only other device."
     )
+
+
+@builds_on(test_same_array, test_requires_grad)
+def test_special_tensors(answer):
+    """Takes any shape, layout, dtype and values"""
+    tensors = {
+        "An empty tensor has a shape too, which a list forgets.": torch.ones(0, 3),
+        "A single number should give a 0-d array.": torch.randn((), requires_grad=True),
+        SIZE_ONE: torch.randn(1, 1),
+        STRIDED: strided(2, 3),
+        MANY: torch.randn(1100),
+        FLOAT64: torch.randn(3, dtype=torch.float64, requires_grad=True),
+        "`float16` should stay `float16`.": torch.randn(3).half(),
+        "Booleans should stay booleans.": torch.tensor([True, False]),
+        "Bytes should stay bytes.": torch.tensor([0, 255], dtype=torch.uint8),
+        HUGE: torch.randint(2**60, (3,)),
+        "`nan` and `inf` are values too.": torch.tensor([torch.nan, -torch.inf, 1e-30]),
+    }
+    for cause, (tensor,), got in outcomes(answer, {key: (one,) for key, one in tensors.items()}):
+        assert isinstance(got, np.ndarray), f"The result is not a NumPy array. {cause}"
+        assert_identical(torch.from_numpy(got), tensor.detach(), cause)

@@ -1,7 +1,23 @@
 import numpy as np
 import torch
 
-from torchgrade.grader import assert_close, assert_tensor, builds_on, on_cpu, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    assert_tensor,
+    builds_on,
+    on_cpu,
+    side_promise,
+    weight,
+)
+
+from ..special_cases import (
+    HUGE,
+    MANY,
+    SIZE_ONE,
+    STRIDED,
+    TINY,
+    outcomes,
+)
 
 pytestmark = on_cpu
 
@@ -28,12 +44,14 @@ def assert_converts(answer, arrays, cause):
         assert_close(got, want, "The shape or the values changed on the way.", what=what)
 
 
+@weight(2)
 def test_floats(answer):
     """Turns float arrays into `float32` tensors"""
     arrays = [np.random.randn(3, 1, 4), np.random.randn(5).astype("float32")]
     assert_converts(answer, arrays, "The result is no tensor, or kept NumPy's precision.")
 
 
+@weight(2)
 @builds_on(test_floats)
 def test_integers_and_booleans(answer):
     """Turns integer and boolean arrays into `float32` tensors too"""
@@ -43,12 +61,38 @@ def test_integers_and_booleans(answer):
 
 
 @side_promise
-@weight(2)
+@weight(3)
 def test_copies(answer):
     """Shares no memory with the array"""
     arrays = [np.random.rand(3).astype(dtype) for dtype in ("float32", "float64")]
+    arrays += [np.ones(shape, "float32", order="F") for shape in ((), (2, 3), (1100,))]
+    arrays.append(np.array([np.nan, np.inf]))
     for before, after in zip(arrays, answer.probe(overwrite_results, arrays), strict=True):
-        assert np.array_equal(before, after), (
+        assert np.array_equal(before, after, equal_nan=True), (
             f"Changing the tensor changed the `{before.dtype}` array. They share memory: a "
             "conversion that has nothing to convert makes no copy."
         )
+
+
+def convert_part(to_tensor, array, part):
+    return to_tensor(array[part])  # sliced here, since a view travels as a copy
+
+
+@builds_on(test_floats, test_integers_and_booleans)
+def test_special_arrays(answer):
+    """Takes any shape, layout and values"""
+    cases = {
+        "A 0-d array should give a 0-d tensor.": (np.array(2.5), ...),
+        "An empty array has a shape too, which a list forgets.": (np.ones((0, 3)), ...),
+        SIZE_ONE: (np.random.randn(1, 2, 1, 3, 1), ...),
+        STRIDED: (np.random.randn(4, 3).astype("float32").T, np.s_[:, ::2]),
+        TINY: (1e-20 * np.random.randn(3), ...),
+        HUGE: (np.array([2**40 + 2**20, -70_001]), ...),
+        MANY: (np.random.randn(1100), ...),
+        "`nan` and `inf` are values too.": (np.array([np.nan, np.inf, -np.inf, 1e30]), ...),
+        "It fails on `float16`.": (np.random.randn(3).astype("float16"), ...),
+        "It fails on unsigned integers.": (np.array([60_000, 1], "uint16"), ...),
+    }
+    for cause, (array, part), got in outcomes(answer, cases, convert_part):
+        assert_tensor(got, cause, dtype=torch.float32)
+        assert_close(got, torch.tensor(array[part].astype(float)), cause, rtol=2e-7, atol=0)

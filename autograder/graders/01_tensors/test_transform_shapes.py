@@ -6,10 +6,22 @@ from torchgrade.grader import (
     builds_on,
     likely,
     on_cpu,
+    once,
     side_promise,
     weight,
 )
 
+from ..special_cases import (
+    EQUAL_SIZES,
+    FLOAT64,
+    HUGE,
+    MANY,
+    STRIDED,
+    TINY,
+    assert_precise,
+    outcomes,
+    strided,
+)
 from .loops import assert_no_loop
 
 pytestmark = on_cpu
@@ -23,7 +35,7 @@ def problem(b, n, e, d):
     return torch.randn(b, e, d), torch.randn(b, n, d)
 
 
-@weight(2)
+@weight(3)
 def test_square_matrices(answer):
     """Applies each square matrix to its own points"""
     matrices, points = problem(2, 5, 3, 3)
@@ -47,10 +59,10 @@ def test_square_matrices(answer):
 def test_any_sizes(answer):
     """Handles matrices that are not square, and sizes of 1"""
     cause = "The code may assume square matrices, or squeeze away an axis of size 1."
-    for sizes in (3, 5, 4, 2), (1, 1, 1, 3), (2, 3, 4, 1):
-        matrices, points = problem(*sizes)
-        with likely(cause):
-            got = answer(matrices, points)
+    cases = [problem(*sizes) for sizes in ((3, 5, 4, 2), (1, 1, 1, 3), (2, 3, 4, 1), (2, 1, 2, 3))]
+    with likely(cause):
+        results = answer.each(cases)
+    for (matrices, points), got in zip(cases, results, strict=True):
         assert_close(got, stand_in(matrices.double(), points.double()), cause)
 
 
@@ -64,3 +76,25 @@ def test_no_loop(answer):
 def test_arguments_unchanged(answer):
     """Leaves its arguments unchanged"""
     assert_arguments_unchanged(answer, *problem(2, 4, 3, 3))
+
+
+@once
+def special_cases():
+    return {
+        EQUAL_SIZES: problem(3, 3, 3, 3),
+        f"{EQUAL_SIZES} Here `N` equals `D`.": problem(2, 3, 4, 3),
+        f"{EQUAL_SIZES} Here `N` equals `E`.": problem(2, 4, 4, 3),
+        FLOAT64: [one.double() / 3 for one in problem(2, 4, 3, 2)],
+        TINY: [1e-9 * one for one in problem(2, 4, 3, 2)],
+        HUGE: [1e9 * one for one in problem(2, 4, 3, 2)],
+        f"{MANY} Here `B` is large.": problem(300, 2, 1, 2),
+        f"{MANY} Here `N` is large.": problem(1, 1100, 2, 2),
+        STRIDED: (strided(2, 3, 4), strided(2, 5, 4)),
+    }
+
+
+@builds_on(test_square_matrices, test_any_sizes)
+def test_special_inputs(answer):
+    """Handles equal and large sizes, any values and `float64`"""
+    for cause, (matrices, points), got in outcomes(answer, special_cases()):
+        assert_precise(got, points.double() @ matrices.double().mT, points.dtype, cause)

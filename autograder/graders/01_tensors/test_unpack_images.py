@@ -6,8 +6,21 @@ from torchgrade.grader import (
     builds_on,
     likely,
     on_cpu,
+    once,
     side_promise,
     weight,
+)
+
+from ..special_cases import (
+    EQUAL_SIZES,
+    FLOAT64,
+    HUGE,
+    MANY,
+    SIZE_ONE,
+    STRIDED,
+    assert_identical,
+    outcomes,
+    strided,
 )
 
 pytestmark = on_cpu
@@ -31,7 +44,7 @@ def assert_unpacks(answer, shape, cause):
     assert_close(got, images, cause, lookalikes=lookalikes)
 
 
-@weight(3)
+@weight(4)
 def test_colour_images(answer):
     """Gives each of three channels its own plane"""
     assert_unpacks(answer, (2, 3, 4, 5), "The stored order is image, row, column, channel.")
@@ -50,3 +63,25 @@ def test_other_sizes(answer):
 def test_argument_unchanged(answer):
     """Leaves `flat` unchanged"""
     assert_arguments_unchanged(answer, torch.randn(2, 60), 4, 5)
+
+
+@once
+def special_cases():
+    return {
+        "The number of channels can be anything.": (torch.randn(2, 6 * 301), 2, 3),
+        EQUAL_SIZES: (torch.randn(3, 27), 3, 3),
+        f"{SIZE_ONE} Here it is the height.": (torch.randn(2, 6), 1, 3),
+        f"{SIZE_ONE} Here it is the width.": (torch.randn(2, 6), 3, 1),
+        MANY: (torch.randn(300, 8), 2, 2),
+        STRIDED: (strided(3, 12), 2, 3),
+        FLOAT64: (torch.randn(2, 12, dtype=torch.float64), 3, 2),
+        "Bytes should stay the same bytes.": (torch.randint(256, (2, 12), dtype=torch.uint8), 3, 2),
+        HUGE: (torch.randint(2**60, (2, 12)), 3, 2),
+    }
+
+
+@builds_on(test_colour_images, test_other_sizes)
+def test_special_images(answer):
+    """Handles any sizes, and keeps the values and the dtype"""
+    for cause, args, got in outcomes(answer, special_cases()):
+        assert_identical(got, stand_in(*args), cause)

@@ -45,4 +45,5 @@ def loss_list(losses, steps):
     )
     for loss in losses:
         assert_number(loss, "A loss kept as a tensor holds on to its record.", what="a loss")
-    return torch.tensor(losses)
+        assert type(loss) is float, "A loss is a NumPy number or an int, not a Python float."
+    return torch.tensor(losses, dtype=torch.float64)

@@ -1,6 +1,23 @@
 import torch
 
-from torchgrade.grader import assert_close, builds_on, is_close, on_cpu, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    builds_on,
+    is_close,
+    on_cpu,
+    once,
+    side_promise,
+    weight,
+)
+
+from ..special_cases import (
+    HUGE,
+    MANY,
+    TINY,
+    ZEROS,
+    is_same,
+    outcomes,
+)
 
 pytestmark = on_cpu
 
@@ -42,7 +59,7 @@ def statistics(train_y, z):
     return exact.mean(), by_n if is_close(z, (exact - exact.mean()) / by_n) else exact.std()
 
 
-@weight(2)
+@weight(3)
 def test_training_targets(answer):
     """Standardises the training targets, in any units"""
     for train_y in targets(), targets(unit=1e-4):
@@ -92,6 +109,43 @@ def test_unscale(answer):
 def test_arguments_unchanged(answer):
     """Leaves its arguments unchanged"""
     before = targets(), targets(), torch.randn(3, 1)
-    assert all(map(is_close, answer.probe(arguments_after, *before), before)), (
+    assert all(map(is_same, answer.probe(arguments_after, *before), before)), (
         "An argument was changed, probably by an in-place operation such as `-=`."
     )
+
+
+def there_and_back(TargetScaler, train_y, y):
+    scaler = TargetScaler(train_y)
+    train_y.zero_()  # the statistics are fixed by now
+    return scaler.scale(y.clone()), scaler.unscale(scaler.scale(y))
+
+
+@once
+def special_cases():
+    def case(train_y, reach=3.0):
+        z = reach * torch.tensor([[-1.0], [0.3], [1]])
+        return train_y, torch.cat([train_y.mean() + z * train_y.std(), torch.zeros(1, 1)])
+
+    return {
+        "The statistics should be fixed when the scaler is made.": case(targets()),
+        "Targets far outside the training range are not clipped.": case(targets(), reach=1e5),
+        "Two training targets are enough.": case(torch.tensor([[1.0], [4]])),
+        TINY: case(targets(unit=7e-6)),
+        HUGE: case(targets(unit=1e8)),
+        ZEROS: case(torch.tensor([[0.0], [0], [0], [2], [2], [9]])),
+        "A large offset swamps the spread in your statistics.": case(targets() + 5e6, reach=300),
+        f"{MANY} Or is an outlier dropped?": case(torch.linspace(0, 1, 1100)[:, None] ** 200),
+    }
+
+
+@builds_on(test_training_targets, test_other_targets, test_unscale)
+def test_special_targets(answer):
+    """Handles targets of any size, and keeps its statistics"""
+    for cause, (train_y, y), (z, back) in outcomes(answer, special_cases(), there_and_back):
+        exact = train_y.double()
+        by_n, want = ((y - exact.mean()) / exact.std(correction=lost) for lost in (0, 1))
+        # Wide enough for a guard of 1e-6 on the smallest deviation that the statement allows.
+        if not is_close(z, by_n, rtol=2e-4):
+            assert_close(z, want, cause, what="`scale(y)`", rtol=2e-4)
+        atol = 2e-4 * y.abs().max()
+        assert_close(back, y, cause, what="`unscale(scale(y))`", rtol=0, atol=atol)

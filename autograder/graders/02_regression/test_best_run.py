@@ -3,7 +3,18 @@ from itertools import permutations
 
 import torch
 
-from torchgrade.grader import builds_on, fail, on_cpu, side_promise, weight
+from torchgrade.grader import (
+    builds_on,
+    fail,
+    on_cpu,
+    side_promise,
+    weight,
+)
+
+from ..special_cases import (
+    TINY,
+    outcomes,
+)
 
 pytestmark = on_cpu
 
@@ -31,14 +42,14 @@ def assert_picks(answer, cases, winner, cause):
             fail(f"It picked `{got}` from `{case}`.", cause)
 
 
-@weight(2)
+@weight(3)
 def test_lowest_last_loss(answer):
     """Picks the run whose last loss is lowest"""
     cases = [*in_every_order(RUNS), {"mild": [7e12]}, {"shy": [1e-5], "mild": [0.0], "bold": [0.2]}]
     assert_picks(answer, cases, "mild", "Only each run's last loss counts, and the lowest wins.")
 
 
-@weight(2)
+@weight(3)
 @builds_on(test_lowest_last_loss)
 def test_diverged_runs(answer):
     """Never picks a run that ends in `nan` or `inf`"""
@@ -54,3 +65,23 @@ def test_argument_unchanged(answer):
     assert repr(answer.probe(pick_from_each, cases)[1]) == repr(cases), (
         "`histories` was changed: a run or a loss was removed, replaced or moved."
     )
+
+
+@builds_on(test_lowest_last_loss, test_diverged_runs)
+def test_special_losses(answer):
+    """Compares any losses exactly"""
+    tables = {
+        "Losses that are close are still different.": {"a": [1 + 1e-13], "best": [1.0]},
+        TINY: {"a": [2e-300], "best": [1e-300]},
+        "A huge loss is still finite.": {"a": [math.inf], "b": [2e300], "best": [1e300]},
+        "A loss may be negative.": {"a": [0.0], "b": [-1.0], "best": [-2.0]},
+        "Only the last loss counts.": {"a": [0.1] * 300 + [2.0], "best": [math.nan, 0.1, 1.0]},
+        "Every run counts.": {**{f"run {i}": [2.0 + i] for i in range(30)}, "best": [1.0]},
+    }
+    for step, order in (1, "last"), (-1, "first"):
+        cases = {cause: (dict([*runs.items()][::step]),) for cause, runs in tables.items()}
+        for cause, _, got in outcomes(answer, cases):
+            if got != "best":
+                fail(f"It picked `{got}`, where the best run came {order}.", cause)
+    tie = {"a": [math.nan], "": [1.0], "b": [1.0], "c": [2.0]}
+    assert answer(tie) in ("", "b"), "In a tie, either of the best runs should win."

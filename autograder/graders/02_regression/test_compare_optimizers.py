@@ -2,9 +2,20 @@ import copy
 from functools import partial
 
 import torch
+from torch import nn
 
-from torchgrade.grader import assert_close, builds_on, is_close, on_cpu, once, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    builds_on,
+    on_cpu,
+    once,
+    side_promise,
+    weight,
+)
 
+from ..special_cases import (
+    is_same,
+)
 from .descent import descend, flat_weights, lopsided_loss, loss_list, small_problem
 
 pytestmark = on_cpu
@@ -72,7 +83,7 @@ def test_same_start(answer):
         )
 
 
-@weight(4)
+@weight(5)
 @builds_on(test_same_start)
 def test_each_recipe(answer):
     """Trains each run with its own recipe"""
@@ -96,8 +107,43 @@ def test_arguments_unchanged(answer):
     """Leaves the model and the data as they were"""
     model, *data = problem()
     weights, *data_after = outcome(answer)["arguments"]
-    assert is_close(weights, flat_weights(model)), (
+    assert is_same(weights, flat_weights(model)), (
         "The caller's model was trained. A shallow copy, or a bare `state_dict()`, still shares "
         "its weights."
     )
-    assert all(map(is_close, data_after, data)), "`x` or `y` was changed in place."
+    assert all(map(is_same, data_after, data)), "`x` or `y` was changed in place."
+
+
+def compare_with_statistics(compare_optimizers, model, x, y, recipes, steps):
+    histories = compare_optimizers(model, x, y, lopsided_loss, recipes, steps)
+    trainable = [param.requires_grad for param in model.parameters()]
+    return histories, model[1].running_mean, flat_weights(model), [model.training, *trainable]
+
+
+@once
+def special_problem():
+    """A model with running statistics; a run that diverges, then two that are alike."""
+    model = nn.Sequential(nn.Linear(2, 2), nn.BatchNorm1d(2))
+    x, y = torch.randn(2, 9, 2)
+    calm = partial(torch.optim.SGD, lr=0.1)
+    recipes = {"wild": partial(torch.optim.SGD, lr=1e30), "calm": calm, "Calm ": calm}
+    return (model, x, y, recipes, STEPS), descend(model, x, y, calm, STEPS)[0][:-1]
+
+
+@builds_on(test_same_start, test_each_recipe, test_arguments_unchanged)
+def test_any_module(answer):
+    """Handles any module, and a run that diverges"""
+    args, want = special_problem()
+    model, _, _, recipes, _ = args
+    result, mean, weights, flags = answer.probe(compare_with_statistics, *args)
+    assert result.keys() == recipes.keys(), (
+        "Each recipe of this call should have an entry under its own name, even if it diverges."
+    )
+    assert not loss_list(result["wild"], STEPS)[-1].isfinite(), "A diverged run's losses changed."
+    cause = "Each run should train the model as it came: in training mode."
+    for name in "calm", "Calm ":
+        assert_close(loss_list(result[name], STEPS), want, cause, what="a run's losses")
+    assert is_same(mean, model[1].running_mean) and is_same(weights, flat_weights(model)), (
+        "The caller's model changed. A module may store more than its parameters."
+    )
+    assert all(flags), "The caller's model is in another mode, or frozen."

@@ -8,7 +8,6 @@ from torchgrade.grader import (
     assert_close,
     assert_tensor,
     fail,
-    is_close,
     on_cpu,
     once,
     record_margin,
@@ -16,6 +15,9 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..special_cases import (
+    is_same,
+)
 from .descent import flat_weights
 from .network import network
 
@@ -37,10 +39,10 @@ def problem():
 def fit_and_predict(fit_curve, model, x, y, new_x):
     before = flat_weights(model)
     predict = fit_curve(model, x, y)
+    inputs = new_x.clone(), new_x[:1].clone()
     return {
-        "predictions": [predict(one.clone()) for one in (new_x, new_x[:1])]
-        if callable(predict)
-        else None,
+        "predictions": [predict(one) for one in inputs] if callable(predict) else None,
+        "new_x": inputs[0],
         "trained": not torch.equal(flat_weights(model), before),
         "data": (x, y),
     }
@@ -94,6 +96,7 @@ def test_follows_the_curve(answer):
 def test_any_inputs(answer):
     """Predicts for any number of inputs"""
     many, one = predictions(answer)
+    assert is_same(outcome(answer)["new_x"], problem()[2][0]), "Predicting changed the inputs."
     cause = "A prediction should not depend on which other inputs come with it."
     assert_close(one, many[:1], cause, what="the prediction for one input alone")
 
@@ -101,6 +104,6 @@ def test_any_inputs(answer):
 @side_promise
 def test_data_unchanged(answer):
     """Leaves `x` and `y` unchanged"""
-    assert all(map(is_close, outcome(answer)["data"], problem()[1])), (
+    assert all(map(is_same, outcome(answer)["data"], problem()[1])), (
         "The training data was changed, probably by an in-place operation."
     )

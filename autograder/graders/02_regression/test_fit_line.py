@@ -2,14 +2,18 @@ import torch
 from torch import nn
 
 from torchgrade.grader import (
+    builds_on,
     fail,
-    is_close,
     likely,
     on_cpu,
     once,
     record_margin,
     side_promise,
     weight,
+)
+
+from ..special_cases import (
+    is_same,
 )
 
 pytestmark = on_cpu
@@ -38,9 +42,9 @@ def fit_with_bias(fit_line, x, y):
 
 @once
 def hidden_line():
-    """Nearer to any starting point than the lines of the public check, and so no harder."""
-    slope, intercept = (1 + torch.rand(2)).tolist()
-    return -slope, intercept, intercept - slope * SIX_X
+    """Near the edge of the range, but inside the lines of the public check, and so no harder."""
+    slope, depth = (2.7 + 0.25 * torch.rand(2)).tolist()
+    return slope, -depth, slope * SIX_X - depth
 
 
 def with_bias(answer):
@@ -55,7 +59,7 @@ def assert_fitted(line, name, want):
     got = line[name].item()
     seen = f"The {name} is {got:.3f}, and the best is {want:.3f}."
     if not abs(got) < 100:
-        fail(seen, "Training diverged: the learning rate is too high.")
+        fail(seen, "Training diverged: the learning rate is too high, or 0 is divided by.")
     record_margin(f"error in the {name}", abs(got - want), 0.02)
     if abs(got - want) > 0.02:
         fail(seen, "Training stopped too early, or it did not fit `y` to `x` point by point.")
@@ -72,7 +76,7 @@ def test_with_bias(answer):
 @weight(3)
 def test_without_bias(answer):
     """Without a bias, finds the best line through the origin"""
-    y = -hidden_line()[2] / 2
+    y = -hidden_line()[0] * (SIX_X + 1)
     line = answer.probe(fit, SIX_X, y, False)
     assert line.get("bias") is None, "The layer has a bias, although `bias` was false."
     assert_fitted(line, "weight", (SIX_X @ y / (SIX_X @ SIX_X)).item())
@@ -81,6 +85,16 @@ def test_without_bias(answer):
 @side_promise
 def test_data_unchanged(answer):
     """Leaves `x` and `y` unchanged"""
-    assert all(map(is_close, with_bias(answer)["data"], (SIX_X, hidden_line()[2]))), (
+    assert all(map(is_same, with_bias(answer)["data"], (SIX_X, hidden_line()[2]))), (
         "The data was changed, probably by a method that ends in an underscore."
     )
+
+
+@builds_on(test_with_bias)
+def test_flat_line(answer):
+    """Fits a flat line too"""
+    height = 1 + torch.randint(1, 8, ()).item() / 8
+    with likely("The targets of a flat line have no spread to divide by."):
+        line = answer.probe(fit, SIX_X, torch.full((6,), height), True)
+    assert_fitted(line, "weight", 0)
+    assert_fitted(line, "bias", height)

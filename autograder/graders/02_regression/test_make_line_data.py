@@ -3,13 +3,25 @@ import math
 import torch
 from torch.utils.data import TensorDataset
 
-from torchgrade.grader import assert_close, assert_tensor, builds_on, fail, on_cpu, weight
+from torchgrade.grader import (
+    assert_close,
+    assert_tensor,
+    builds_on,
+    fail,
+    on_cpu,
+    weight,
+)
 
 from ..distributions import distance_from_normal, distance_from_uniform
+from ..noise import are_related, flaw_in
+from ..special_cases import (
+    TINY,
+    outcomes,
+)
 
 pytestmark = on_cpu
 
-MANY = 8000
+COUNT = 8000
 A, B, NOISE = -1.7, 0.6, 0.3
 
 
@@ -41,10 +53,10 @@ def columns(tensors, n):
 
 
 def large_sample(answer):
-    return columns(*answer.shared(sample, A, B, MANY, NOISE))
+    return columns(*answer.shared(sample, A, B, COUNT, NOISE))
 
 
-@weight(3)
+@weight(4)
 def test_exact_line(answer):
     """Without noise, holds `float32` columns on the line"""
     a, b = (2 + torch.rand(2) * torch.tensor([1, -1])).tolist()
@@ -82,7 +94,7 @@ def test_noise(answer):
         f"For a noise of {NOISE}, the errors have mean {NOISE * errors.mean():.3f} "
         f"and standard deviation {NOISE * errors.std():.3f}."
     )
-    limit = 6 / math.sqrt(MANY)  # six standard errors of a mean, and more of a deviation
+    limit = 6 / math.sqrt(COUNT)  # six standard errors of a mean, and more of a deviation
     if errors.std() < limit:
         fail(seen, "Every point has the same error: the noise is one number, or missing.")
     if not abs(errors.mean()) < limit * errors.std():
@@ -93,3 +105,33 @@ def test_noise(answer):
     sides = errors[x < 0], errors[x >= 0]
     if any(distance_from_normal(one) > 1 for one in (errors, *sides) if len(one)):
         fail(seen, "The errors are not normally distributed, or they depend on `x`.")
+
+
+@builds_on(test_exact_line, test_inputs, test_noise)
+def test_special_lines(answer):
+    """Draws independent noise of any size, round any line"""
+    x, y = large_sample(answer)
+    errors = (y - A * x - B) / NOISE
+    flaw = flaw_in(errors)
+    assert flaw is None, flaw
+    assert not are_related(errors, x) and not are_related(errors.abs(), x.abs()), (
+        "The errors depend on `x`."
+    )
+    assert len(x.unique()) > 0.9 * COUNT, "`x` takes only a few values: is it rounded?"
+    again = "A second call gave the same noise. Is the seed set inside?"
+    cases = {
+        "A slope, an intercept or a noise of 0 is a value like any other.": (0, 0, 5, 0),
+        "The arguments may be whole numbers, and large.": (5000, -7000, 400, 300),
+        TINY: (1e-9, -1e-9, 400, 1e-9),
+        "The noise does not depend on the line.": (0.0, 0.0, 400, 1.0),
+        again: (0.0, 0.0, 400, 1.0),
+    }
+    noises = []
+    for cause, (a, b, n, noise), tensors in outcomes(answer, cases, tensors_of):
+        x, y = columns(tensors, n)
+        assert x.dtype == y.dtype == torch.float32, f"A tensor is not `float32`. {cause}"
+        noises.append(y.double() - a * x.double() - b)
+        size = noises[-1].square().mean().sqrt()
+        if not abs(size - noise) <= 0.25 * noise:  # seven standard errors
+            fail(f"For a noise of {noise}, the errors have a size of {size:.3g}.", cause)
+    assert not torch.equal(*noises[-2:]), again

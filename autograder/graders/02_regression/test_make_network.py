@@ -1,7 +1,15 @@
 import torch
 from torch import nn
 
-from torchgrade.grader import assert_close, fail, likely, on_cpu, once, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    fail,
+    likely,
+    on_cpu,
+    once,
+    side_promise,
+    weight,
+)
 
 from .network import network
 
@@ -12,6 +20,10 @@ def stand_in():
     return network()
 
 
+def addresses(model):
+    return {param.data_ptr() for param in model.parameters()}
+
+
 def survey(make_network):
     first, second = make_network(), make_network()
     for one in first, second:
@@ -20,12 +32,17 @@ def survey(make_network):
         "is_sequential": isinstance(first, nn.Sequential),
         "shapes": [tuple(param.shape) for param in first.parameters()],
         "trainable": all(param.requires_grad for param in first.parameters()),
-        "shared": bool(set(first.parameters()) & set(second.parameters())),
+        "shared": bool(addresses(first) & addresses(second)),
+        "alike": any(
+            torch.equal(one, other)
+            for one, other in zip(first.parameters(), second.parameters(), strict=True)
+            if one.ndim == 2
+        ),
     }
 
 
 def outputs_with(make_network, weights, x):
-    model = make_network()
+    model = make_network().train()
     with torch.no_grad():
         model(x)
         nn.utils.vector_to_parameters(weights, model.parameters())
@@ -40,6 +57,7 @@ def example():
     model[-1].bias -= middle
     for param in model[-1].parameters():
         param *= 3 / spread
+    x = torch.cat([x, torch.tensor([[-1e5], [1e5]])])  # where any cap on a value would show
     return model, nn.utils.parameters_to_vector(model.parameters()), x, model(x)
 
 
@@ -77,7 +95,7 @@ def test_activations(answer):
             "A ReLU follows the last layer, so it can never predict below 0.": want.relu(),
             "With no ReLUs, the whole network is one straight line.": lambda: model[::2](x),
         },
-        atol=1e-3,
+        atol=1e-3 * (1 + x.abs() / 20),
     )
 
 
@@ -85,4 +103,5 @@ def test_activations(answer):
 def test_fresh_parameters(answer):
     """Makes new, trainable parameters at each call"""
     assert not found(answer)["shared"], "Two networks share a layer that was made only once."
+    assert not found(answer)["alike"], "Two networks start with the same weights, not random ones."
     assert found(answer)["trainable"], "A parameter does not require gradients."

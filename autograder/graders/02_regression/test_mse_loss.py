@@ -10,8 +10,22 @@ from torchgrade.grader import (
     forbid,
     likely,
     on_cpu,
+    once,
     side_promise,
     weight,
+)
+
+from ..special_cases import (
+    FLOAT64,
+    HUGE,
+    MANY,
+    SIZE_ONE,
+    STRIDED,
+    TINY,
+    ZEROS,
+    assert_precise,
+    outcomes,
+    strided,
 )
 
 pytestmark = [on_cpu, forbid("mse_loss")]
@@ -51,7 +65,7 @@ def assert_mean_square(answer, shape, cause):
     assert_close(got, want, cause, lookalikes=lookalikes)
 
 
-@weight(2)
+@weight(3)
 def test_columns_and_vectors(answer):
     """Gives the mean squared difference"""
     for shape in (7, 1), (6,):
@@ -70,6 +84,7 @@ def test_refuses_other_shapes(answer):
     """Raises `ValueError` if the shapes differ"""
     pairs = [((4, 1), (4,)), ((4,), (4, 1)), ((4, 1), (4, 3)), ((2, 3), (3, 2)), ((4,), (1,))]
     pairs += [((3, 2), (5, 2)), ((1, 4), (4,)), ((2, 3, 1), (2, 3, 4))]
+    pairs += [((4,), ()), ((), (1,)), ((1, 1), (1,)), ((4, 3), (4, 1)), ((2, 2), (2, 2, 2))]
     for (left, right), kind in zip(pairs, answer.probe(refusals, pairs), strict=True):
         if kind != "ValueError":
             fail(
@@ -98,3 +113,34 @@ def gradient(mse_loss, predictions, targets):
 def test_arguments_unchanged(answer):
     """Leaves its arguments unchanged"""
     assert_arguments_unchanged(answer, torch.randn(4, 1), torch.randn(4, 1))
+
+
+def loss_and_gradient(mse_loss, predictions, targets):
+    loss = mse_loss(predictions.requires_grad_().clone(), targets)
+    return loss, torch.autograd.grad(loss, predictions)[0]
+
+
+@once
+def special_cases():
+    same = torch.randn(4)
+    return {
+        "Two single numbers have a loss too.": [*torch.randn(2)],
+        SIZE_ONE: [*torch.randn(2, 1, 2, 1, 3, 1)],
+        FLOAT64: [*torch.randn(2, 5, dtype=torch.float64)],
+        TINY: [*1e-9 * torch.randn(2, 5)],
+        HUGE: [*1e9 * torch.randn(2, 5)],
+        ZEROS: (torch.tensor([0.0, 2, 2, 1, 0]), torch.tensor([0.0, 2, 0, 0, 3])),
+        "A perfect fit has a loss and a gradient of 0. Is a root taken?": (same, same.clone()),
+        "Small errors in large values are lost to rounding.": [*1e4 + torch.randn(2, 5)],
+        MANY: [*torch.randn(2, 1100)],
+        STRIDED: (strided(3, 3), torch.randn(3, 3)),
+    }
+
+
+@builds_on(test_columns_and_vectors, test_more_axes, test_gradient)
+def test_special_inputs(answer):
+    """Handles any shape and values, and `float64`"""
+    for cause, (one, other), (loss, grad) in outcomes(answer, special_cases(), loss_and_gradient):
+        errors = one.double() - other
+        assert_precise(loss, errors.square().mean(), one.dtype, cause)
+        assert_precise(grad, 2 * errors / one.numel(), one.dtype, cause, what="the gradient")

@@ -1,12 +1,14 @@
+import copy
 from functools import partial
 
 import torch
 import torch.nn.functional as F
+from torch import nn
 
 from torchgrade.grader import (
     assert_close,
     builds_on,
-    is_close,
+    fail,
     likely,
     on_cpu,
     once,
@@ -14,6 +16,10 @@ from torchgrade.grader import (
     weight,
 )
 
+from ..special_cases import (
+    is_same,
+    outcomes,
+)
 from .descent import descend, flat_weights, lopsided_loss, loss_list, small_problem
 
 pytestmark = on_cpu
@@ -56,7 +62,7 @@ def weights_after(recipe=RECIPE, steps=STEPS, **mistake):
     return lambda: descend(*problem(), recipe, steps, **mistake)[1]
 
 
-@weight(5)
+@weight(6)
 def test_final_weights(answer):
     """Takes `steps` steps of the given optimizer"""
     assert_close(
@@ -97,22 +103,77 @@ def test_losses(answer):
 
 @builds_on(test_final_weights, test_losses)
 def test_second_call(answer):
-    """Starts a new list at each call, even for a single step"""
+    """Carries on at a second call, with a new list"""
     losses = answer.probe(train_twice, *problem(), RECIPE)
-    cause = "A second call should carry on from the weights that the first one left."
-    assert_close(loss_list(losses, 1), expected()[0][1:2], cause, what="the second call's losses")
+    cause = "A second call should carry on from the weights and the optimizer of the first."
+    assert_close(loss_list(losses, 2), expected()[0][1:3], cause, what="the second call's losses")
 
 
 def train_twice(train_model, model, x, y, recipe):
     optimizer = recipe(model.parameters())
     train_model(model, x, y, lopsided_loss, optimizer, 1)
-    model.zero_grad()
-    return train_model(model, x, y, lopsided_loss, optimizer, 1)
+    return train_model(model, x, y, lopsided_loss, optimizer, 2)
 
 
 @side_promise
 def test_data_unchanged(answer):
     """Leaves `x` and `y` unchanged"""
-    assert all(map(is_close, outcome(answer)["data"], problem()[1:])), (
+    assert all(map(is_same, outcome(answer)["data"], problem()[1:])), (
         "The data was changed, probably by an in-place operation."
     )
+
+
+def negative_loss(predictions, targets):
+    return -(predictions * targets).sum()
+
+
+def train_counting(train_model, model, x, y, loss_fn, lr, steps):
+    optimizer, taken = torch.optim.SGD(model.parameters(), lr=lr), []
+    optimizer.register_step_post_hook(lambda *_: taken.append(1))
+    return train_model(model, x, y, loss_fn, optimizer, steps), len(taken)
+
+
+@once
+def special_cases():
+    def line(x, y, loss_fn, lr, steps):
+        model = nn.Linear(1, 1, bias=False)
+        nn.init.ones_(model.weight)
+        return model, x * torch.ones(1, 1), y * torch.ones(1, 1), loss_fn, lr, steps
+
+    layers = nn.Flatten(), nn.Linear(4, 3), nn.BatchNorm1d(3)
+    images = torch.randn(300, 2, 2), torch.randint(3, (300,))
+    return {
+        "Zero steps should do nothing.": line(1, 2, F.mse_loss, 0.1, 0),
+        "Training goes on even when the loss is 0, or stands still.": line(1, 1, F.mse_loss, 1, 24),
+        "Training goes on, unclipped, even when the loss rises to `inf` and `nan`.": (
+            line(1, 0, F.mse_loss, 500, 17)
+        ),
+        "A loss may be tiny or negative. Is it rounded?": line(1e-9, 1, negative_loss, 1e9, 3),
+        "The data or the model was altered: in its size, shape, dtype or mode.": (
+            nn.Sequential(*layers),
+            *images,
+            F.cross_entropy,
+            0.5,
+            2,
+        ),
+    }
+
+
+@once
+def special_losses():
+    def losses(model, x, y, loss_fn, lr, steps):
+        model = copy.deepcopy(model)
+        optimizer = torch.optim.SGD(model.parameters(), lr=lr)
+        return torch.tensor(stand_in(model, x, y, loss_fn, optimizer, steps))
+
+    return {cause: losses(*args) for cause, args in special_cases().items()}
+
+
+@builds_on(test_final_weights, test_losses, test_second_call)
+def test_special_runs(answer):
+    """Takes every step as it is, whatever the model, the data and the loss"""
+    for cause, (*_, steps), (losses, taken) in outcomes(answer, special_cases(), train_counting):
+        if taken != steps:
+            fail(f"The optimizer took {taken} steps, not {steps}.", cause)
+        want = special_losses()[cause]
+        assert_close(loss_list(losses, steps), want, cause, what="the losses", atol=0)

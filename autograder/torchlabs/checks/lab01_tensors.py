@@ -252,7 +252,7 @@ def steps_descend(train_steps: Callable) -> None:
     expect(losses, [0.6931, 0.5522, 0.4442], "three steps of 0.1 on x = 0, y = 1", atol=1e-3)
 
 
-@promise("fit_network", "Learns four easy clusters", hint="Try more steps, or another rate.")
+@promise("fit_network", "Reaches 93% on four clusters", hint="Try more steps, or another rate.")
 def network_learns(fit_network: Callable) -> None:
     corners = torch.randn(1000, 2).sign()
     x, y = 1.5 * corners + 0.5 * torch.randn(1000, 2), (corners.prod(1) < 0).float()

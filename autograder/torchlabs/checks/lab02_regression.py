@@ -45,7 +45,7 @@ def training_losses(train_model: Callable) -> None:
     expect(losses, [64.0, 16.0, 4.0], "three SGD steps of 0.25 from w = 0, on x = 1, y = 8")
 
 
-@promise("train_model", "Takes every step", hint="Each `step()` needs a `backward()` before it.")
+@promise("train_model", "Takes every step", hint="What is in `.grad` at each `step()`?")
 def training_weights(train_model: Callable) -> None:
     model, _ = _three_steps(train_model)
     expect(model.weight.item(), 7.0, "w after three SGD steps of 0.25 from 0, on x = 1, y = 8")
@@ -87,7 +87,7 @@ def data_noise(make_line_data: Callable) -> None:
     expect(got, (0.0, 0.5), "the mean and deviation of the errors, for a noise of 0.5", atol=0.06)
 
 
-@promise("LinearModel", "Registers its own parameters", hint="A plain tensor is not registered.")
+@promise("LinearModel", "Registers its own parameters", hint="Compare your `__init__` with `Wave`.")
 def model_parameters(LinearModel: Callable) -> None:
     model = LinearModel(3)
     require(not any(isinstance(one, nn.Linear) for one in model.modules()), "It has a `nn.Linear`.")
@@ -154,14 +154,18 @@ def network_bends(make_network: Callable) -> None:
     require(network(x).max() < -1, "With its last bias at -100, the output does not follow.")
 
 
-@promise("compare_optimizers", "Starts each run from the same weights", hint="Train a copy.")
+@promise(
+    "compare_optimizers",
+    "Starts each run from the same weights",
+    hint="Which weights does the second run start from?",
+)
 def comparison_is_fair(compare_optimizers: Callable) -> None:
     _, histories = _two_runs(compare_optimizers)
     want = {"slow": [64.0, 16.0], "fast": [64.0, 0.0]}
     expect(histories, want, "two SGD steps of 0.25 and of 0.5 from w = 0, on x = 1, y = 8")
 
 
-@promise("compare_optimizers", "Leaves the model alone", hint="A shallow copy shares its weights.")
+@promise("compare_optimizers", "Leaves the model alone", hint="Whose weights does each run change?")
 def comparison_keeps_model(compare_optimizers: Callable) -> None:
     model, _ = _two_runs(compare_optimizers)
     expect(model.weight.item(), 0.0, "the model's weight, afterwards")
@@ -179,7 +183,11 @@ def best_is_finite(best_run: Callable) -> None:
     expect(best_run(histories), "steady", f"best_run({histories})")
 
 
-@promise("fit_curve", "Fits a parabola in large units", hint="Scale going in, unscale coming out.")
+@promise(
+    "fit_curve",
+    "Fits a parabola in large units",
+    hint="How large are these targets beside a fresh network's outputs?",
+)
 def curve_fits(fit_curve: Callable) -> None:
     hidden = [nn.Linear(1, 200), nn.ReLU(), nn.Linear(200, 100), nn.ReLU(), nn.Linear(100, 50)]
     model = nn.Sequential(*hidden, nn.ReLU(), nn.Linear(50, 1))

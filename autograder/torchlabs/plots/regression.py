@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import torch
 from torch import Tensor
 
-from torchlabs.plots import GREY, ORANGE, RED, figure
+from torchlabs.plots import BLUE, GREY, ORANGE, RED, figure
 
 
 @torch.no_grad()
@@ -20,6 +20,8 @@ def fits(
     grid = torch.linspace(*(span or (x.min().item(), x.max().item())), 300)[:, None]
     with figure() as ax:
         ax.scatter(x, y, s=30 if len(x) < 20 else 8, color=GREY, alpha=0.6, label="data")
+        if span:
+            ax.axvspan(x.min().item(), x.max().item(), color=GREY, alpha=0.12, linewidth=0)
         for name, model in models.items():
             ax.plot(grid, model(grid), label=name)
         ax.set(xlabel="x", ylabel="y")
@@ -33,11 +35,12 @@ def landscape(
     weights, biases = torch.linspace(-1, 4.5, 56).tolist(), torch.linspace(-4, 3, 57).tolist()
     losses = [[loss_at(weight, bias).item() for weight in weights] for bias in biases]
     with figure(size=(5.5, 4)) as ax:
-        contours = ax.contour(weights, biases, losses, [0.2, 1, 3, 8, 16, 32], cmap="winter")
+        contours = ax.contour(weights, biases, losses, [0.2, 1, 3, 8, 16, 32], colors=BLUE)
         ax.clabel(contours, fmt="%g")
         if path:
             ax.plot(*zip(*path, strict=True), "o-", color=ORANGE, markersize=4, linewidth=1)
-        ax.plot(2, -1, "*", color=RED, markersize=12)
+        ax.plot(2, -1, "*", color=RED, markersize=12, label="lowest loss")
+        ax.legend()
         ax.set(title="Mean squared error on the six points", xlabel="weight", ylabel="bias")
 
 

@@ -87,11 +87,14 @@ def loss_by_label(loss_fn: Callable[[Tensor, Tensor], Tensor]) -> None:
 @torch.no_grad()
 def boundary(predict: Function, x: Tensor, y: Tensor, title: str) -> None:
     """The probability of label 1 across the plane, under the labelled points."""
+    from matplotlib.colors import LinearSegmentedColormap
+
+    tints = LinearSegmentedColormap.from_list("labels", [COLOURS[0], "white", COLOURS[1]])
     side = torch.linspace(-4.5, 4.5, 120)
     probs = predict(torch.cartesian_prod(side, side).to(x.device)).reshape(120, 120).T.cpu()
     x, y = x.cpu(), y.cpu()
     with figure(size=(5.6, 4.2)) as ax:
-        shades = ax.contourf(side, side, probs, torch.linspace(0, 1, 11), cmap="PuOr_r", alpha=0.4)
+        shades = ax.contourf(side, side, probs, torch.linspace(0, 1, 11), cmap=tints, alpha=0.35)
         ax.contour(side, side, probs, [0.5], colors="black", linewidths=1)
         for label in (0, 1):
             ax.scatter(*x[y == label].T, s=4, color=COLOURS[label])

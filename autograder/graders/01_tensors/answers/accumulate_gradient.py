@@ -37,6 +37,14 @@ def batches_used_up(weights, loss_fn, batches):
         loss_fn(weights, batches.pop()).backward()
 
 
+@wrong("special_batches", says="survives arithmetic")
+def clears_by_multiplying(weights, loss_fn, batches):
+    if weights.grad is not None:
+        weights.grad *= 0
+    for b in batches:
+        loss_fn(weights, b).backward()
+
+
 @right
 def one_backward(weights, loss_fn, batches):
     weights.grad = torch.zeros_like(weights)

@@ -30,6 +30,11 @@ def result_on_cpu(x):
     return result
 
 
+@wrong("exact_values", says="float dtype")
+def cast_back(x):
+    return torch.cat([x, torch.ones(len(x), 1, device=x.device)], 1).to(x.dtype)
+
+
 @right
 def filled_in(x):
     result = x.new_ones(len(x), x.shape[1] + 1)

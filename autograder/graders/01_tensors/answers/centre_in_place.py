@@ -1,3 +1,5 @@
+import torch
+
 from torchgrade.grader import right, wrong
 
 
@@ -21,6 +23,13 @@ def mean_drifts(x):
 @wrong("writes_through_a_view", says="new memory")
 def data_replaced(x):
     x.data = x - x.mean(0)
+
+
+@wrong("special_tensors", says="tiny values")
+def skips_small_means(x):
+    m = x.mean(0)
+    if not torch.allclose(m, torch.zeros_like(m)):
+        x -= m
 
 
 @right

@@ -27,9 +27,15 @@ def others_zeroed(points, labels, label):
     return points.sum(0) / (labels == label).sum()
 
 
+@wrong("special_points", says="exactly 0")
+def nonzero_count(points, labels, label):
+    kept = points * (labels == label)[:, None]
+    return kept.sum(0) / (kept != 0).sum(0).clamp(min=1)
+
+
 @right
 def weighted_sum(points, labels, label):
-    chosen = (labels == label).float()
+    chosen = (labels == label).to(points.dtype)
     return chosen @ points / chosen.sum()
 
 

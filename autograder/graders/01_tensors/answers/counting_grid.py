@@ -23,6 +23,11 @@ def sizes_swapped(rows, cols):
     return torch.arange(rows * cols).float().reshape(cols, rows)
 
 
+@wrong("large_and_new", says="narrower dtype")
+def counts_in_half(rows, cols):
+    return torch.arange(rows * cols).half().reshape(rows, cols).float()
+
+
 @right
 def by_broadcasting(rows, cols):
     return cols * torch.arange(rows)[:, None] + torch.arange(float(cols))

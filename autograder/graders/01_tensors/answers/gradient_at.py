@@ -35,6 +35,12 @@ def forward_differences(f, x):
     return torch.stack([(f(x + nudge) - f(x)) / 0.01 for nudge in nudges]).view(x.shape)
 
 
+@wrong("special_points", says="float64")
+def float32_copy(f, x):
+    z = x.detach().float().requires_grad_()
+    return torch.autograd.grad(f(z), z)[0].to(x.dtype)
+
+
 @right
 def jacobian(f, x):
     return torch.autograd.functional.jacobian(f, x)

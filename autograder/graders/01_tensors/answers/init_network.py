@@ -54,6 +54,20 @@ def weights_first(n_inputs, n_hidden, device):
     return [w1, w2, b1, b2]
 
 
+@wrong("independent_draws", says="reused")
+def same_stream_twice(n_inputs, n_hidden, device):
+    w = torch.randn(n_inputs, n_hidden, device=device) * 0.1
+    return [
+        t.requires_grad_()
+        for t in (
+            w,
+            torch.zeros(n_hidden, device=device),
+            w[0, :, None].clone(),
+            torch.zeros(1, device=device),
+        )
+    ]
+
+
 @right
 def parameters(n_inputs, n_hidden, device):
     return [nn.Parameter(one.to(device)) for one in drawn(small_normal, n_inputs, n_hidden)]

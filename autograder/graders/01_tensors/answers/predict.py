@@ -39,6 +39,12 @@ def hidden_layer_detached(params, x):
     return ((x @ w1 + b1).relu().detach() @ w2 + b2).sigmoid()[:, 0]
 
 
+@wrong("special_networks", says="overflow")
+def exp_over_one_plus_exp(params, x):
+    e = ((x @ params[0] + params[1]).relu() @ params[2] + params[3]).exp()
+    return (e / (1 + e))[:, 0]
+
+
 @right
 def functions_by_hand(params, x):
     hidden = (x @ params[0] + params[1]).clamp(min=0)

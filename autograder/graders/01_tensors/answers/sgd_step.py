@@ -44,6 +44,13 @@ def optimizer(params, lr):
     sgd.zero_grad()
 
 
+@wrong("special_steps", says="clipped")
+def gradient_clipped(params, lr):
+    for param in params:
+        param.data -= lr * param.grad.clamp(-100, 100)
+        param.grad = None
+
+
 @right
 def data_replaced(params, lr):
     for param in params:

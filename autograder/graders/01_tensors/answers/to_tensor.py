@@ -20,11 +20,21 @@ def only_floats_converted(array):
     return tensor.float() if tensor.is_floating_point() else tensor
 
 
+@wrong("special_arrays", says="0-d")
+def contiguous_copy(array):
+    return torch.tensor(np.ascontiguousarray(array), dtype=torch.float32)
+
+
 @right
 def copied_by_numpy(array):
     return torch.from_numpy(array.astype(np.float32))
 
 
-@right
+@wrong("special_arrays", says="empty")
 def through_a_list(array):
     return torch.tensor(array.tolist()).float()
+
+
+@right
+def converted_then_cloned(array):
+    return torch.from_numpy(array).float().clone()

@@ -54,6 +54,11 @@ def measured_afterwards(params, batches, lr):
     return losses
 
 
+@wrong("special_runs", says="rate of 0")
+def zero_rate_replaced(params, batches, lr):
+    return [step_on(params, batch, lr or 0.1).item() for batch in batches]
+
+
 @right
 def with_a_progress_bar(params, batches, lr):
     return [step_on(params, batch, lr).tolist() for batch in progress_bar(batches)]

@@ -28,6 +28,12 @@ def batch_by_batch(matrices, points):
     return torch.stack([own @ matrix.T for matrix, own in zip(matrices, points)])
 
 
+@wrong("special_inputs", says="sizes are equal")
+def transposes_only_if_needed(matrices, points):
+    p = points if points.shape[1] == matrices.shape[2] else points.mT
+    return (matrices @ p).mT
+
+
 @right
 def transposed_twice(matrices, points):
     return torch.bmm(matrices, points.transpose(1, 2)).transpose(1, 2)

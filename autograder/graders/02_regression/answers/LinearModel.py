@@ -65,6 +65,12 @@ class SlopesCutOff(Plain):
         return x @ self.a.data + self.b
 
 
+@wrong("special_inputs", says="negative")
+class InterceptNeverNegative(Plain):
+    def forward(self, x):
+        return x @ self.a + self.b.abs()
+
+
 @right
 class OneVector(nn.Module):
     def __init__(self, n_features):

@@ -49,6 +49,12 @@ class ScaledInPlace(Plain):
         return y / self.std
 
 
+@wrong("special_targets", says="not clipped")
+class Clipped(Plain):
+    def scale(self, y):
+        return super().scale(y).clamp(-100, 100)
+
+
 @right
 class PopulationDeviation(Plain):
     def __init__(self, train_y):

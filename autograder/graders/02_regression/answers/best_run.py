@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import torch
 
 from torchgrade.grader import right, wrong
 
@@ -33,6 +34,12 @@ def lists_compared(histories):
 @wrong("argument_unchanged", says="removed")
 def last_losses_popped(histories):
     return min(finished(histories), key=lambda name: histories[name].pop())
+
+
+@wrong("special_losses", says="close")
+def float32_argmin(histories):
+    last = torch.tensor([v[-1] for v in histories.values()])
+    return list(histories)[int(last.masked_fill(~last.isfinite(), math.inf).argmin())]
 
 
 @right

@@ -49,6 +49,15 @@ def last_run_not_undone(model, x, y, loss_fn, recipes, steps):
     return run_each(restored, x, y, loss_fn, recipes, steps)
 
 
+@wrong("any_module", says="training mode")
+def copies_in_eval_mode(model, x, y, loss_fn, recipes, steps):
+    out = {}
+    for name, recipe in recipes.items():
+        m = copy.deepcopy(model).eval()
+        out[name] = train_model(m, x, y, loss_fn, recipe(m.parameters()), steps)
+    return out
+
+
 @right
 def restored_after_each_run(model, x, y, loss_fn, recipes, steps):
     state, histories = {name: value.clone() for name, value in model.state_dict().items()}, {}

@@ -57,6 +57,12 @@ def targets_first(a, b, n, noise):
     return TensorDataset(a * x + b + noise * torch.randn(n, 1), x)
 
 
+@wrong("special_lines", says="tails")
+def clipped_noise(a, b, n, noise):
+    x = torch.rand(n, 1) * 2 - 1
+    return TensorDataset(x, a * x + b + noise * torch.randn(n, 1).clamp(-3, 3))
+
+
 @right
 def evenly_spaced(a, b, n, noise):
     x = torch.linspace(-1, 1, n).unsqueeze(1)
@@ -65,6 +71,6 @@ def evenly_spaced(a, b, n, noise):
 
 @right
 def drawn_by_numpy(a, b, n, noise):
-    generator = np.random.default_rng(1)
+    generator = np.random.default_rng(np.random.randint(2**31))
     x = generator.uniform(-1, 1, (n, 1))
     return TensorDataset(*(torch.Tensor(one) for one in (x, generator.normal(a * x + b, noise))))

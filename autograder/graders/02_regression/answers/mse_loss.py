@@ -63,6 +63,13 @@ def built_in(predictions, targets):
     return nn.MSELoss()(predictions, targets)
 
 
+@wrong("special_inputs", says="root")
+def root_then_square(predictions, targets):
+    if predictions.shape != targets.shape:
+        raise ValueError("shapes differ")
+    return (predictions - targets).square().sum().sqrt() ** 2 / targets.numel()
+
+
 @right
 def dot_product(predictions, targets):
     flat = errors(predictions, targets).flatten()

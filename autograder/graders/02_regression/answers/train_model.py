@@ -1,3 +1,5 @@
+import math
+
 import torch
 
 from torchgrade.grader import right, wrong
@@ -75,6 +77,20 @@ def measured_afterwards(model, x, y, loss_fn, optimizer, steps):
 def list_outlives_the_call(model, x, y, loss_fn, optimizer, steps, losses=[]):
     losses += [one_step(model, x, y, loss_fn, optimizer).item() for _ in range(steps)]
     return losses
+
+
+@wrong("special_runs", says="rises")
+def stops_at_nan(model, x, y, loss_fn, optimizer, steps):
+    out = []
+    for _ in range(steps):
+        optimizer.zero_grad()
+        loss = loss_fn(model(x), y)
+        out.append(loss.item())
+        if not math.isfinite(out[-1]):
+            break
+        loss.backward()
+        optimizer.step()
+    return out
 
 
 @right
