@@ -1,8 +1,8 @@
-import copy
+from contextlib import suppress
 
 import numpy as np
 import torch
-from torch.utils.data import DataLoader, Dataset, TensorDataset
+from torch.utils.data import Dataset, TensorDataset, default_collate
 
 from torchgrade.grader import (
     assert_close,
@@ -16,6 +16,7 @@ from torchgrade.grader import (
 )
 
 from .pairs import as_pair
+from .snapshots import snapshot
 
 SAME_ROW = "Item i is row i of the features with label i, as they were given."
 
@@ -31,25 +32,44 @@ def arrays():
 
 @once
 def other_inputs():
-    x, y = torch.randn(4, 5), torch.randperm(4)
+    x, y = torch.randn(4, 5), torch.tensor([2, 0, 2, 1])
+    extremes = np.float32([[1e-30, np.nan], [-1e30, np.inf], [0, 0], [0, 0]])
     return {
         "float32 and int64 tensors": (x, y),
         "float64 and int32 tensors": (x.double()[:2], y.int()[:2]),
         "one uint8 column, int32 labels": (np.uint8([[200], [3], [77]]), np.int32([2, 0, 1])),
         "one row, as an array and a tensor": (x[:1].numpy().copy(), y[:1].to(torch.uint8)),
+        "a transposed float16 tensor, int8 labels": (x.half()[:, :4].T, np.int8([-1, 1, 1, -1])),
+        "a float16 array, uint8 labels": (x[:2].half().numpy(), np.uint8([255, 1])),
+        "large integers": (torch.tensor([[2**40], [-7]]), torch.tensor([2**53 + 1, -100])),
+        "extreme values, large labels": (extremes, np.int64([2**53 + 1, 1, 2, 2])),
+        "1,100 rows, int16 labels": (
+            np.random.randint(9, size=(1100, 2)),
+            np.arange(1100, dtype=np.int16),
+        ),
     }
 
 
+def rows_read(count):
+    """Up to eight rows from each end, last first."""
+    return sorted({*range(count)[:8], *range(count)[-8:]}, reverse=True)
+
+
 def read(ArrayDataset, features, labels):
-    before = copy.deepcopy(features), copy.deepcopy(labels)
+    before = snapshot(features, labels)
     dataset, rows = ArrayDataset(features, labels), len(labels)
-    ArrayDataset(0 * features[:1], labels[:1])  # a second dataset must not disturb the first
+    ArrayDataset(features[:1], labels[:1])  # a second dataset must not disturb the first
     seen = {"is_dataset": isinstance(dataset, Dataset), "length": len(dataset)}
-    seen["first"] = copy.deepcopy(dataset[rows - 1])
-    loader = DataLoader(dataset, batch_sampler=[list(range(rows))[::-1]])
-    seen["batch"] = next(iter(loader))
-    seen["unchanged"] = bool((features == before[0]).all() and (labels == before[1]).all())
+    seen["first"] = copied(dataset[rows - 1])
+    seen["batch"] = default_collate([dataset[row] for row in rows_read(rows)])
+    seen["unchanged"] = snapshot(features, labels) == before
     return seen
+
+
+def copied(item):
+    if not isinstance(item, tuple | list):
+        return item
+    return [part.clone() if torch.is_tensor(part) else part for part in item]
 
 
 def read_each(ArrayDataset, cases):
@@ -81,15 +101,19 @@ def assert_items(seen, features, labels, given):
     row, _ = as_pair(seen["first"], "the features", "the label", what="An item")
     what = f"an item's features (given {given})"
     assert_tensor(row, "Layers compute on float32 tensors.", dtype=torch.float32, what=what)
-    assert_close(row, features[-1], SAME_ROW, what=what)
+    assert_close(row, features[-1], SAME_ROW, what=what, rtol=1e-6, atol=0)
+    rows = rows_read(len(labels))
 
     x, y = as_pair(seen["batch"], "the features", "the labels", what="A batch")
     what = f"a batch's labels (given {given})"
-    assert_tensor(y, "A label is one number, with no axis.", shape=tuple(labels.shape), what=what)
+    assert_tensor(y, "A label is one number, with no axis.", shape=(len(rows),), what=what)
     assert_tensor(y, "Losses want int64 classes.", dtype=torch.int64, what=what)
-    assert_close(y, labels.flip(0), SAME_ROW, what=what, rtol=0)
+    if y.tolist() != (want := labels[rows].tolist()):
+        fail(f"Given {given}, the labels {want} come back as {y.tolist()}.", SAME_ROW)
     cause = "An item differs on a second reading, or is not the row that was asked for."
-    assert_close(x, features.flip(0), cause, what=f"a batch's features (given {given})")
+    what = f"a batch's features (given {given})"
+    assert_close(x, features[rows], cause, what=what, rtol=1e-6, atol=0)
+    assert_tensor(x, "Layers compute on float32 tensors.", dtype=torch.float32, what=what)
 
 
 @weight(2)
@@ -122,11 +146,17 @@ def raised(function, *args):
 
 
 def misuse(ArrayDataset, x, y):
-    dataset = ArrayDataset(x, y)
-    mismatches = [(x, y[:-1]), (x[:3], y), (torch.tensor(x[:5]), torch.tensor(y[:1]))]
+    tensors = torch.tensor(x), torch.tensor(y)
+    datasets = [ArrayDataset(x, y)]
+    with suppress(Exception):  # refusing tensors is another check's business
+        datasets.append(ArrayDataset(*tensors))
+    # Some of these would broadcast, or fit the columns or the number of values.
+    mismatches = [(x, y[:-1]), (x[:3], y), (x, y[:3]), (x[:1], y[:3]), (x, y[:0])]
+    mismatches += [(tensors[0], tensors[1][:1]), (tensors[0][:2], y[:6])]
+    past = len(y), len(y) + 1, 3 * len(y) + 1
     return {
-        "last": raised(dataset.__getitem__, len(y) - 1),
-        "past": [raised(dataset.__getitem__, index) for index in (len(y), 3 * len(y) + 1)],
+        "last": raised(datasets[0].__getitem__, len(y) - 1),
+        "past": [raised(dataset.__getitem__, index) for dataset in datasets for index in past],
         "mismatch": [raised(ArrayDataset, *pair) for pair in mismatches],
     }
 

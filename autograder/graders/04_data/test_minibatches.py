@@ -8,107 +8,168 @@ from torchgrade.grader import (
     assert_close,
     assert_tensor,
     builds_on,
+    fail,
     likely,
     once,
     side_promise,
     weight,
 )
 
-from .epochs import assert_in_order, assert_shuffled_afresh, assert_whole_epoch
-from .pairs import as_pair
+from .epochs import assert_each_row_once, assert_in_order, assert_shuffled, assert_sizes
+from .snapshots import snapshot
 
-TOGETHER = "Features and labels have come apart: both must be taken by the same row numbers."
-FIRST_LABEL = 100
-ORDINARY = [(23, 10, False)]
-SHUFFLED = [(43, 10, True), (43, 10, True)]
-AWKWARD = [(8, 4, False), (3, 5, False), (5, 4, True), (4, 2, True), (2, 1, False)]
+TOGETHER = "Features and labels have come apart, or were altered: both take the same row numbers."
+AS_GIVEN = "A batch holds rows as they were given, with their dtype and a batch axis."
+
+
+def data(rows, *shape):
+    """Each row has a label of its own, which tells where it came from."""
+    return torch.randn(rows, *shape), torch.randperm(rows) - 2
 
 
 @once
-def images():
-    return torch.randn(43, 2, 3)
+def ordinary():
+    return [(*data(23, 2, 3), 10, False, 1)]
+
+
+@once
+def shuffled():
+    return [(*data(53, 2, 3), 25, True, 20)]
+
+
+@once
+def awkward():
+    """Each case is x, y, the batch size, whether to shuffle, and the number of passes."""
+    exact_fit, one_left_over = (*data(8, 4), 4), (*data(5, 1), 4)
+    x, y = data(6, 2, 1, 3)
+    return [
+        *((*case, shuffle, 1) for case in (exact_fit, one_left_over) for shuffle in (False, True)),
+        (*data(1, 1), 5, False, 1),
+        (*data(13), 1, True, 1),
+        (*data(13, 2), 32, True, 1),
+        (*data(1100), 100, True, 1),
+        (*data(1030), 1025, False, 1),
+        (x.double().transpose(1, 3) / 3, y.double() / 3, 4, True, 1),
+        (y[:, None] + 2**40, y + 2**53, 4, True, 1),
+        (torch.ones(5, 2, dtype=torch.uint8), torch.tensor([1, 0, 1, 1, 0]).byte(), 2, False, 1),
+        (torch.tensor([[0.0], [torch.nan], [1e30]]), y[:3], 2, False, 1),
+    ]
 
 
 def refuse_loader(loader):
     raise RuntimeError("a DataLoader is not allowed here")
 
 
-def passes(minibatches, images, cases):
-    """A row's label tells its number. A pass that never ends is cut short."""
+def packed(batches):
+    """For x and for y, the batches' shapes and all their values. None unless they are pairs."""
+    for batch in batches:
+        is_pair = isinstance(batch, tuple | list) and len(batch) == 2
+        if not is_pair or not all(map(torch.is_tensor, batch)):
+            return None
+    return [
+        ([tuple(part.shape) for part in parts], torch.cat([part.reshape(-1) for part in parts]))
+        for parts in zip(*batches, strict=True)
+    ]
+
+
+def passes(minibatches, cases):
+    """A case's passes are all begun before any is finished. One that never ends is cut short."""
     results, unchanged = [], True
-    for rows, batch_size, shuffle in cases:
-        x, y = images[:rows].clone(), FIRST_LABEL + torch.arange(rows)
-        with patch.object(DataLoader, "__iter__", refuse_loader):
-            results.append(list(islice(minibatches(x, y, batch_size, shuffle), 12)))
-        unchanged &= torch.equal(x, images[:rows]) and bool((y.diff() == 1).all())
+    with patch.object(DataLoader, "__iter__", refuse_loader):
+        for x, y, batch_size, shuffle, count in cases:
+            x, y = x.clone(), y.clone()
+            before, most = snapshot(x, y), len(x) // batch_size + 3
+            epochs = (iter(minibatches(x, y, batch_size, shuffle)) for _ in range(count))
+            begun = [(list(islice(epoch, 1)), epoch) for epoch in epochs]
+            results.append([packed([*first, *islice(rest, most)]) for first, rest in begun])
+            unchanged &= snapshot(x, y) == before
     return results, unchanged
 
 
-def ordered_pass(minibatches, images):
-    return passes(minibatches, images, ORDINARY)
+def ordered_pass(minibatches, cases):
+    return passes(minibatches, cases)
 
 
-def shuffled_passes(minibatches, images):
-    return passes(minibatches, images, SHUFFLED)
+def shuffled_passes(minibatches, cases):
+    return passes(minibatches, cases)
 
 
-def awkward_passes(minibatches, images):
-    return passes(minibatches, images, AWKWARD)
+def awkward_passes(minibatches, cases):
+    return passes(minibatches, cases)
 
 
-def checked(results, cases):
-    """The row numbers in each batch of each pass, once every pass is known to be whole."""
-    epochs = []
-    for (rows, batch_size, shuffle), batches in zip(cases, results, strict=True):
-        what = f"a pass with shuffle={shuffle}"
-        pairs = [as_pair(batch, "the features", "the labels", "A batch") for batch in batches]
-        epochs.append([row_numbers(y) for _, y in pairs])
-        assert_whole_epoch(epochs[-1], rows, batch_size, what)
-        for (x, _), numbers in zip(pairs, epochs[-1], strict=True):
-            assert_close(x, images()[numbers], TOGETHER, what="`x_batch`")
-        if not shuffle:
-            assert_in_order(epochs[-1], what)
-    return epochs
-
-
-def row_numbers(y):
-    cause = "A batch is a slice of the data, with its batch axis and its dtype."
-    assert_tensor(y, cause, dtype=torch.int64, what="`y_batch`")
-    assert y.ndim == 1, f"A batch's labels have shape {tuple(y.shape)}. {cause}"
-    return (y - FIRST_LABEL).tolist()
-
-
-def observe(answer, probe):
+def observe(answer, probe, cases):
     with (
         likely("The function gives nothing to loop over.", when="not iterable"),
         likely("These batches are to be made by hand.", when="DataLoader is not allowed"),
     ):
-        return answer.shared(probe, images())
+        return answer.shared(probe, cases)
+
+
+def assert_batch_shapes(epoch, x, y, batch_size, what):
+    assert epoch is not None, "A batch is not a pair of tensors: the features, then the labels."
+    if not epoch:
+        assert_sizes([], len(x), batch_size, what)
+    for name, given, (shapes, values) in zip("xy", (x, y), epoch, strict=True):
+        for shape in shapes:
+            if not shape or shape[1:] != given.shape[1:]:
+                seen = f"For {name} of shape {tuple(given.shape)}, a batch has shape {shape}."
+                fail(seen, AS_GIVEN)
+        assert_sizes([shape[0] for shape in shapes], len(x), batch_size, what)
+        assert_tensor(values, AS_GIVEN, dtype=given.dtype, what=f"`{name}_batch`")
+
+
+def order_of(epoch, x, y, what):
+    (_, got_x), (_, got_y) = epoch
+    if torch.equal(got_y, y):
+        order = list(range(len(y)))
+    else:
+        row_of = {label: row for row, label in enumerate(y.tolist())}
+        order = [row_of.get(label) for label in got_y.tolist()]
+        if None in order:
+            fail(f"In {what}, some labels are not those of y.", AS_GIVEN)
+    assert_each_row_once(order, len(x), what)
+    if not torch.equal(got_x := got_x.view(x.shape), want := x[order]):
+        assert_close(got_x, want, TOGETHER, what="an epoch's features", rtol=0, atol=0)
+    return order
+
+
+def assert_passes(answer, probe, cases):
+    for case, epochs in zip(cases, observe(answer, probe, cases)[0], strict=True):
+        x, y, batch_size, shuffle, _ = case
+        what, orders = f"a pass with shuffle={shuffle}", []
+        for epoch in epochs:
+            assert_batch_shapes(epoch, x, y, batch_size, what)
+            orders.append(order_of(epoch, x, y, what))
+        if not shuffle:
+            assert_in_order(orders[0], what)
+        elif len(x) >= 13:
+            assert_shuffled(orders, batch_size, what)
 
 
 @weight(4)
 def test_in_order(answer):
     """Without shuffling, gives every row in order, with a short last batch"""
-    checked(observe(answer, ordered_pass)[0], ORDINARY)
+    assert_passes(answer, ordered_pass, ordinary())
 
 
 @weight(5)
 def test_shuffled(answer):
     """With shuffling, gives every row with its label, in a new order at each call"""
-    results, _ = observe(answer, shuffled_passes)
-    assert_shuffled_afresh(*checked(results, SHUFFLED), "a pass with shuffle=True")
+    assert_passes(answer, shuffled_passes, shuffled())
 
 
 @weight(2)
 @builds_on(test_in_order, test_shuffled)
 def test_awkward_sizes(answer):
-    """Copes with an exact fit, a batch of one, and fewer rows than a batch"""
-    checked(observe(answer, awkward_passes)[0], AWKWARD)
+    """Copes with any shape and dtype, an exact fit, a batch of one, and fewer rows than a batch"""
+    assert_passes(answer, awkward_passes, awkward())
 
 
 @side_promise
 def test_inputs_unchanged(answer):
     """Leaves its inputs as they were"""
-    assert observe(answer, shuffled_passes)[1], (
-        "The caller's x or y was shuffled in place, and the caller still needs their order."
+    runs = (shuffled_passes, shuffled()), (ordered_pass, ordinary()), (awkward_passes, awkward())
+    assert all(observe(answer, *run)[1] for run in runs), (
+        "The caller's x or y was changed in place, and the caller still needs them."
     )

@@ -1,7 +1,6 @@
 import torch
 
 from torchgrade.grader import (
-    assert_arguments_unchanged,
     assert_close,
     assert_tensor,
     builds_on,
@@ -13,6 +12,7 @@ from torchgrade.grader import (
 )
 
 from .pairs import as_pair
+from .snapshots import snapshot
 
 pytestmark = on_cpu
 
@@ -90,58 +90,110 @@ def test_validation_rows(answer):
     )
 
 
-def with_constant_columns():
+def scale_each(minmax_scale, cases):
+    """The results, and whether every input is as it was."""
+    results, unchanged = [], True
+    for case in cases:
+        train, valid = (x.clone() for x in case)
+        results.append(minmax_scale(train, valid))
+        unchanged &= snapshot(train, valid) == snapshot(*case)
+    return results, unchanged
+
+
+def scale_constant(minmax_scale, cases):
+    return scale_each(minmax_scale, cases)
+
+
+@once
+def constant_cases():
     train, valid = (x.clone() for x in features())
     train[:, 0], train[:, 3] = 3.7, 0.0
     valid[0, 0] = 3.7
-    return train, valid
+    one_row = torch.tensor([[-2.5, 0.1, 9e6]], dtype=torch.float64)
+    return [(train, valid), (train[:1], valid), (one_row.repeat(7, 1), one_row + 100)]
 
 
 @weight(2)
 @builds_on(test_training_rows, test_validation_rows)
 def test_constant_column(answer):
     """A constant column becomes 0 in train and stays finite in valid"""
-    train, valid = with_constant_columns()
-    got_train, got_valid = as_pair(answer.probe(scale, train, valid), "train", "valid")
     cause = "A constant column has a range of 0, and the other columns must not be affected."
-    assert_close(got_train, scaled(train, train).nan_to_num(), cause, what="the scaled `train`")
-    assert_tensor(got_valid, cause, shape=tuple(valid.shape), what="the scaled `valid`")
-    assert got_valid.isfinite().all(), (
-        "The scaled `valid` holds inf or nan: it was divided by a range of 0, or of almost 0."
-    )
-    want = scaled(valid, train)[:, 1:3]
-    assert_close(got_valid[:, 1:3], want, cause, what="the rest of the scaled `valid`")
+    pairs, _ = answer.shared(scale_constant, constant_cases())
+    for (train, valid), pair in zip(constant_cases(), pairs, strict=True):
+        got_train, got_valid = as_pair(pair, "train", "valid")
+        what = f"the scaled `train` of shape {tuple(train.shape)}"
+        assert_close(got_train, scaled(train, train).nan_to_num(), cause, what=what)
+        assert_tensor(got_valid, cause, shape=tuple(valid.shape), what="the scaled `valid`")
+        assert got_valid.isfinite().all(), (
+            "The scaled `valid` holds inf or nan: it was divided by a range of 0, or of almost 0."
+        )
+        varies = (train != train[0]).any(0)
+        want = scaled(valid, train)[:, varies]
+        assert_close(got_valid[:, varies], want, cause, what="the rest of the scaled `valid`")
 
 
-def scale_each(minmax_scale, cases):
-    return [minmax_scale(*case) for case in cases]
-
-
-@builds_on(test_training_rows, test_validation_rows)
-def test_any_shape(answer):
-    """Takes one column, one validation row, or float64"""
+@once
+def unusual_cases():
+    """The likely cause of a failure, with the case and its tolerance."""
     train, valid = features()
-    cases = [(train[:, 2:3].clone(), valid[:, 2:3].clone()), (train.double(), valid[:1].double())]
-    cause = "The code assumes something about the shapes or the dtype."
-    with likely(cause):
-        pairs = answer.probe(scale_each, cases)
-    for case, pair in zip(cases, pairs, strict=True):
-        for x, got in zip(case, as_pair(pair, "train", "valid"), strict=True):
-            what = f"the result for {x.dtype} of shape {tuple(x.shape)}"
-            assert_close(got, scaled(x, case[0]), cause, what=what)
+    long = torch.rand(1100, 2)
+    long[-2], long[-1] = 40.0, -3.0
+    in_unit_range = torch.tensor([[0.25, 0.0, 1.0], [0.75, 1.0, 0.5], [0.5, 1.0, 0.25]])
+    large = torch.tensor([[9e6, -9e6], [1e6, -2e6], [4e6, -3e6]])
+    tight = {
+        "The code assumes something about the shapes: here is one column.": (
+            train[:, 2:3],
+            valid[:, 2:3],
+        ),
+        "The code assumes something about the shapes or the dtype: here is one float64 row.": (
+            train.double(),
+            valid[:1].double(),
+        ),
+        "The code assumes that there are validation rows.": (train, valid[:0]),
+        "Every training row counts towards the range, outliers too.": (long, long[:3]),
+        "Every validation row is scaled alike, however many there are.": (long[-2:], long),
+        "Small, square or two-valued data is scaled like any other.": (
+            in_unit_range.T.contiguous().T,
+            in_unit_range.flip(1),
+        ),
+        "Large values are capped, or taken for something else.": (large, large[:2].flip(1)),
+        "Values far outside the training range are clipped.": (
+            in_unit_range,
+            torch.tensor([[1e6, -1e6, 0.0]]),
+        ),
+    }
+    narrow = "A narrow column is treated as a constant one, or a large epsilon swamps its range."
+    offset = "A column that varies little beside its size is treated as a constant one."
+    steps = torch.tensor([[0.5], [2.0], [1.0]])
+    return {
+        **{cause: (case, 1e-5) for cause, case in tight.items()},
+        # Loose enough for a guard of 1e-6, and for dividing before subtracting.
+        narrow: ((1e-4 * steps, 1e-4 * steps[1:]), 0.02),
+        offset: ((2**20 + 4 * steps, 2**20 + 4 * steps[1:]), 0.1),
+    }
 
 
-@builds_on(test_training_rows)
-def test_narrow_column(answer):
-    """Stretches a column that barely varies onto 0 to 1 as well"""
-    train = 1e-4 * torch.tensor([[0.5], [2.0], [1.0]])
-    got, _ = as_pair(answer.probe(scale, train, train.clone()), "train", "valid")
-    cause = "A narrow column is treated as a constant one, or a large epsilon swamps its range."
-    # Loose enough for the usual guards against a range of 0, which are 1e-6 or less.
-    assert_close(got, scaled(train, train), cause, what="the scaled `train`", atol=0.02)
+def unusual_results(answer):
+    with likely("The code assumes something about the shapes or the dtype."):
+        return answer.shared(scale_each, [case for case, _ in unusual_cases().values()])
+
+
+@weight(2)
+@builds_on(test_training_rows, test_validation_rows)
+def test_any_data(answer):
+    """Takes any number of rows and columns, and wide or narrow ranges"""
+    pairs, _ = unusual_results(answer)
+    for (cause, (case, atol)), pair in zip(unusual_cases().items(), pairs, strict=True):
+        results = as_pair(pair, "train", "valid")
+        for name, x, got in zip(("train", "valid"), case, results, strict=True):
+            what = f"the scaled `{name}` of shape {tuple(x.shape)}"
+            assert_close(got, scaled(x, case[0]), cause, what=what, atol=atol)
 
 
 @side_promise
 def test_inputs_unchanged(answer):
     """Leaves its inputs as they were"""
-    assert_arguments_unchanged(answer, *with_constant_columns())
+    assert answer.shared(scale_constant, constant_cases())[1] and unusual_results(answer)[1], (
+        "An argument was changed in place. Look for `-=` and its kin, assignment to a slice, or a "
+        "method whose name ends in an underscore."
+    )

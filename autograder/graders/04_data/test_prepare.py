@@ -1,9 +1,21 @@
 import torch
-from torch.utils.data import Dataset
+from torch.utils.data import Dataset, default_collate
 
-from torchgrade.grader import assert_close, assert_tensor, fail, once, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    assert_tensor,
+    builds_on,
+    fail,
+    once,
+    side_promise,
+    weight,
+)
+
+from .samples import assert_random_samples
+from .snapshots import snapshot
 
 ROWS, VALID_FRACTION, VALID_ROWS = 42, 0.4, 17
+TRAIN_ONLY = "The training rows alone set each column's minimum and range."
 
 
 @once
@@ -11,36 +23,40 @@ def problem():
     """Each row holds some column's maximum, so a leak shows whichever rows are held out."""
     x = torch.rand(ROWS, ROWS + 1) + 5 * torch.eye(ROWS, ROWS + 1) + 3
     x[:, -1] = torch.randperm(ROWS)
-    seed = int(torch.randint(2**30, ()))
-    return x, [seed, seed, seed + 1]
+    seed = int(torch.randint(2**20, 2**30, ()))
+    return x, [seed, 0, seed, 0, seed + 1, 1, 42, 2**31]
 
 
 def contents(dataset):
     items = [dataset[index] for index in range(len(dataset))]
-    rows = [features for features, _ in items]
-    return torch.stack(rows) if rows else None, [int(label) for _, label in items]
+    return default_collate(items) if items else (None, torch.zeros(0))
 
 
-def prepare_thrice(prepare, original, seeds):
-    """A row's label is its number."""
+def is_two_datasets(sets):
+    is_pair = isinstance(sets, tuple | list) and len(sets) == 2
+    return is_pair and all(isinstance(part, Dataset) for part in sets)
+
+
+def prepare_with_seeds(prepare, original, seeds):
+    """A row's label is its number. The first two seeds come twice."""
     x, y = original.clone(), torch.arange(len(original))
+    before = snapshot(x, y)
     results = [prepare(x, y, VALID_FRACTION, seed) for seed in seeds]
-    for sets in results:
-        if not isinstance(sets, tuple | list) or len(sets) != 2:
-            return None
-        if not all(isinstance(part, Dataset) for part in sets):
-            return None
+    if not all(map(is_two_datasets, results)):
+        return None
+    repeated = [[contents(part) for part in sets] for sets in results[:4]]
+    labels = [sets[1][1] for sets in repeated[2:]] + [contents(s[1])[1] for s in results[4:]]
     return {
-        "sets": [contents(part) for part in results[0]],
-        "same_seed": [contents(part) for part in results[1]],
-        "other_seed": contents(results[2][1])[1],
-        "unchanged": torch.equal(x, original) and torch.equal(y, torch.arange(len(y))),
+        "repeated": [[(x, y.reshape(-1).tolist()) for x, y in sets] for sets in repeated],
+        "held_out": [y.reshape(-1).long().tolist() for y in labels],
+        "unchanged": snapshot(x, y) == before,
     }
 
 
 def observe(answer):
-    seen = answer.shared(prepare_thrice, *problem())
+    seen = answer.shared(prepare_with_seeds, *problem())
     assert seen is not None, "The result is not a pair of `Dataset`s."
+    seen["sets"] = [(features, list(map(int, rows))) for features, rows in seen["repeated"][0]]
     for features, rows in seen["sets"]:
         assert rows and set(rows) <= set(range(ROWS)), "A set is empty, or its labels are not y's."
         cause = "Each item holds one row of features."
@@ -101,23 +117,76 @@ def test_no_leak(answer):
             ),
             "These features are not scaled at all.": x[rows],
         }
-        cause = "The training rows alone set each column's minimum and range."
         want, what = scaled(rows, sets[0][1]), f"the {name} features"
-        assert_close(features, want, cause, lookalikes=lookalikes, what=what)
+        assert_close(features, want, TRAIN_ONLY, lookalikes=lookalikes, what=what)
 
 
+@builds_on(test_clean_split)
 def test_seeded(answer):
     """The split is random, and the seed alone decides it"""
     seen = observe(answer)
-    for (features, rows), again in zip(seen["sets"], seen["same_seed"], strict=True):
-        assert rows == again[1] and torch.equal(features, again[0]), (
-            "One seed gave two different results: something draws from a global generator."
+    for first, again in zip(seen["repeated"][:2], seen["repeated"][2:], strict=True):
+        assert all(
+            a[1] == b[1] and torch.equal(a[0], b[0]) for a, b in zip(first, again, strict=True)
+        ), (
+            "One seed gave two different results: something draws from a global generator, "
+            "or takes the seed 0 for no seed."
         )
-    valid = set(seen["sets"][1][1])
-    assert valid != set(seen["other_seed"]), "Two seeds held out the same rows: `seed` is not used."
-    # A random 17 of 42 rows form one or two runs once in 10^7 seeds.
-    runs = sum(row - 1 not in valid for row in valid)
-    assert runs > 2 or len(valid) != VALID_ROWS, "The validation rows form a block, not a sample."
+    # A wrong size is another check's business.
+    size = len(seen["held_out"][0])
+    if 1 < size < ROWS - 1:
+        assert_random_samples([rows for rows in seen["held_out"] if len(rows) == size], ROWS)
+
+
+@once
+def other_problems():
+    """Column 0 ranks the rows. The others are constant, all negative, and of two values."""
+    labels = torch.tensor([1, -1, 1, 2**53 + 1, 1, 0, -100])
+    problems = []
+    for rows, fraction in (10, 0.25), (14, 0.25), (5, 0.5), (2, 0.5), (110, 0.9):
+        columns = torch.randperm(rows), torch.full((rows,), 3.0), -1e3 * torch.randperm(rows) - 1
+        x = torch.stack([*columns, torch.arange(rows) % 2 / 4], 1)
+        problems.append((x, labels[torch.arange(rows) % 7], fraction, 5))
+    return [*problems, (torch.randperm(4)[:, None] / 8, torch.ones(4).long(), 0.2, 5)]
+
+
+def prepare_each(prepare, problems):
+    return [[contents(part) for part in prepare(*problem)] for problem in problems]
+
+
+def assert_prepared(sets, x, y, fraction):
+    sizes = [len(labels) for _, labels in sets]
+    if sizes != (want := [len(x) - (held := round(len(x) * fraction)), held]):
+        fail(
+            f"With {len(x)} rows and valid_fraction={fraction}, the sets have {sizes}, not {want}.",
+            "No row is dropped, and the size is Python's `round` of that very product.",
+        )
+    for (features, labels), size in zip(sets, sizes, strict=True):
+        cause = "An item is a float32 row, and a label that collates to int64."
+        assert_tensor(
+            features, cause, shape=(size, x.shape[1]), dtype=torch.float32, what="a batch"
+        )
+        assert_tensor(labels, cause, shape=(size,), dtype=torch.int64, what="a batch's labels")
+    features, labels = map(torch.cat, zip(*sets, strict=True))
+    assert features.isfinite().all(), "A set holds inf or nan: a constant column has a range of 0."
+    if sizes[0] == 1:  # every column is constant, so no row can be told by its features
+        assert not features[0].any(), "A column that is constant in training does not become 0."
+        return
+    rows = x[:, 0].argsort()[features[:, 0].argsort().argsort()]
+    assert torch.equal(labels, y[rows]), "Some labels are altered, or are on another row."
+    low, high = torch.aminmax(x[rows[: sizes[0]]].double(), dim=0)
+    want = (x[rows] - low) / (high - low)
+    want[:, low == high] = 0
+    features[sizes[0] :, low == high] = 0
+    assert_close(features, want, TRAIN_ONLY, what="the features of both sets")
+
+
+@builds_on(test_rows_keep_labels, test_clean_split, test_no_leak)
+def test_any_data(answer):
+    """Takes any sizes, any labels, and a constant column"""
+    results = answer.probe(prepare_each, other_problems())
+    for sets, (x, y, fraction, _) in zip(results, other_problems(), strict=True):
+        assert_prepared(sets, x, y, fraction)
 
 
 @side_promise

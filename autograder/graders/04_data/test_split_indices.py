@@ -7,6 +7,7 @@ from torch.utils.data import random_split
 from torchgrade.grader import assert_tensor, builds_on, fail, once, side_promise, weight
 
 from .pairs import as_pair
+from .samples import assert_random_samples
 
 
 def stand_in(n, valid_fraction, seed):
@@ -15,58 +16,74 @@ def stand_in(n, valid_fraction, seed):
     return tuple(torch.tensor(part.indices, dtype=torch.int64) for part in parts)
 
 
-def split_each(split_indices, cases):
-    return [split_indices(*case) for case in cases]
-
-
 def checked(split):
-    """The two parts as lists."""
+    """The two parts as arrays."""
     parts = as_pair(split, "the training rows", "the validation rows")
     for part in parts:
         assert_tensor(part, "Row numbers are int64 tensors.", dtype=torch.int64, what="a part")
         assert part.ndim == 1, f"A part has shape {tuple(part.shape)}, and should have one axis."
-    return [part.tolist() for part in parts]
+    return [part.numpy() for part in parts]
 
 
 def assert_partition(train, valid, n):
-    if shared := set(train) & set(valid):
-        fail(f"{len(shared)} of {n} rows are in both parts.", "The two parts overlap.")
-    if sorted(train + valid) != list(range(n)):
-        fail(
-            f"The parts hold {len(train + valid)} row numbers, and not each of 0 to {n - 1} once.",
-            "A row is lost or repeated.",
-        )
+    rows = np.concatenate([train, valid])
+    if len(rows) == n and rows.min() >= 0 and rows.max() < n and np.bincount(rows).max() == 1:
+        return
+    if shared := len(np.intersect1d(train, valid)):
+        fail(f"{shared} of {n} rows are in both parts.", "The two parts overlap.")
+    fail(
+        f"The parts hold {len(rows)} row numbers, and not each of 0 to {n - 1} once.",
+        "A row is lost or repeated.",
+    )
 
 
-def assert_sizes(answer, cases, cause):
-    for (n, fraction, _), split in zip(cases, answer.probe(split_each, cases), strict=True):
+def assert_sizes(answer, cases):
+    """`cases` maps the arguments to the likely cause of a wrong size. Gives the held-out parts."""
+    held_out = []
+    for (n, fraction, seed), split in zip(cases, answer.each(cases), strict=True):
         train, valid = checked(split)
         assert_partition(train, valid, n)
         if len(valid) != (want := round(n * fraction)):
+            is_swapped = len(train) == want and abs(len(valid) - want) > 1
             fail(
                 f"With n={n} and valid_fraction={fraction}, validation has {len(valid)} rows, "
                 f"not {want}.",
-                "The two parts are swapped." if len(train) == want else cause,
+                "The two parts are swapped." if is_swapped else cases[n, fraction, seed],
             )
+        held_out.append(valid)
+    return held_out
 
 
 @weight(3)
 def test_partition(answer):
     """Puts every row in exactly one part, of the right size"""
-    cases = [(47, 0.25, 3), (41, 0.1, 4), (10, 0.7, 5)]
-    assert_sizes(answer, cases, "The size is rounded to the nearest whole number.")
+    cause = "The size is rounded to the nearest whole number."
+    assert_sizes(answer, dict.fromkeys([(47, 0.25, 3), (41, 0.1, 4), (10, 0.7, 5)], cause))
 
 
 @builds_on(test_partition)
-def test_nothing_held_out(answer):
-    """Copes with an empty validation part"""
-    assert_sizes(answer, [(6, 0.0, 1), (1, 0.2, 1)], "No rows at all is a valid size.")
+def test_any_size(answer):
+    """Copes with an empty part, a size that ends in a half, and many rows"""
+    empty = "No rows at all is a valid size for either part."
+    half = "The size is Python's `round` of that very product, which takes a half to the even side."
+    cases = {
+        **dict.fromkeys([(6, 0.0, 1), (6, 1.0, 1), (1, 0.2, 1), (1, 0.9, 1)], empty),
+        **dict.fromkeys([(10, 0.25, 1), (14, 0.25, 1), (5, 0.5, 1), (45, 0.7, 1)], half),
+        (
+            66_000,
+            0.31234,
+            1,
+        ): "The size follows `valid_fraction` exactly, however many rows there are.",
+    }
+    assert_random_samples(assert_sizes(answer, cases)[-1:], 66_000)
 
 
 @once
 def seeds():
-    secret = int(torch.randint(2, 2**31, ()))
-    return [0, 0, 1, secret, secret]
+    """The first two come twice. Many would equal 0 if they were cut short or replaced."""
+    secret = int(torch.randint(2**20, 2**30, ()))
+    round_ones = [42, 100, 123, 1234, 2**16, 10**9, 2**31 - 1, 2**31]
+    return [0, secret, 0, secret, secret + 1, *round_ones, *range(1, 23)]
 
 
 def draw():
@@ -84,11 +101,14 @@ def split_among_other_draws(split_indices, seeds):
     splits = []
     for seed in seeds:
         draw()
-        splits.append(split_indices(200, 0.3, seed))
+        parts = split_indices(100, 0.5, seed)
+        splits.append([part.tolist() for part in parts])
+        parts[1][:] = 0  # what a caller does with one split must not reach the next
     seed_globals(7)
     undisturbed = draw()
     seed_globals(7)
-    split_indices(20, 0.3, seeds[-1])
+    for case in (20, 0.3, seeds[0]), (20, 0.3, seeds[1]), (5, 0.0, 1), (1100, 0.5, 1):
+        split_indices(*case)
     return splits, draw() == undisturbed
 
 
@@ -96,21 +116,18 @@ def split_among_other_draws(split_indices, seeds):
 @builds_on(test_partition)
 def test_seeded(answer):
     """Chooses rows at random, by the seed alone"""
-    splits = [checked(split) for split in answer.shared(split_among_other_draws, seeds())[0]]
-    assert splits[0] == splits[1] and splits[3] == splits[4], (
-        "One seed gave two different splits: the draw does not come from a generator with it."
+    splits = answer.shared(split_among_other_draws, seeds())[0]
+    assert splits[:2] == splits[2:4], (
+        "One seed gave two different splits: the draw does not come from a new generator with it."
     )
-    held_out = [frozenset(valid) for _, valid in splits]
-    for valid in held_out:
-        # Of 60 random rows in 200, 18 +- 3 have their neighbour with them and 30 +- 3 are early.
-        neighbours, early = sum(row + 1 in valid for row in valid), sum(row < 100 for row in valid)
-        assert 1 < neighbours < 42 and 9 < early < 51, (
-            "The validation rows form a block or a pattern, so sorted data would be split unfairly."
-        )
-    assert len(set(held_out)) == 3, "Different seeds held out the same rows: `seed` is not used."
+    for train, valid in splits:
+        assert_partition(np.array(train, dtype=int), np.array(valid, dtype=int), 100)
+        assert len(valid) == 50, f"Half of 100 rows should be held out, and {len(valid)} are."
+    assert_random_samples([valid for _, valid in splits[2:]], 100)
 
 
 @side_promise
+@builds_on(test_partition)
 def test_global_generators(answer):
     """Leaves the global random generators alone"""
     assert answer.shared(split_among_other_draws, seeds())[1], (

@@ -19,7 +19,11 @@ def _table() -> datasets.Dataset:
     return datasets.Dataset.from_dict(columns)
 
 
-@promise("to_tensors", "Gives the named columns, in order", hint="Each name makes one column.")
+@promise(
+    "to_tensors",
+    "Gives the named columns, in order",
+    hint="Each name makes one column of `x`. A `Column` is not a tensor until you slice it.",
+)
 def named_columns(to_tensors: Answer) -> None:
     want = torch.tensor([[0.5, 1.0], [1.5, 2.0], [2.5, 3.0]]), torch.tensor([1, 0, 2])
     call = "to_tensors(table, ['b', 'a'], 'kind'), where a is 1, 2, 3 and b is 0.5, 1.5, 2.5"
@@ -45,6 +49,12 @@ def partition(split_indices: Answer) -> None:
     call = "train and valid from split_indices(9, 0.3, 0)"
     expect((len(train), len(valid)), (6, 3), call=f"the lengths of {call}")
     expect(torch.cat([train, valid]).sort().values, torch.arange(9), call=f"{call}, sorted")
+
+
+@promise("split_indices", "Can hold out no rows", hint="Which rows does your slice take at 0?")
+def nothing_held_out(split_indices: Answer) -> None:
+    train, valid = split_indices(4, 0.0, 0)
+    expect((len(train), len(valid)), (4, 0), call="the lengths from split_indices(4, 0.0, 0)")
 
 
 @promise("split_indices", "Follows its seed", hint="Does your generator reach the shuffle?")
@@ -180,7 +190,7 @@ def _prepared(prepare: Answer) -> list[Any]:
     return [next(iter(DataLoader(part, batch_size=20))) for part in sets]
 
 
-@promise("prepare", "Every row keeps its label", hint="Is anything done to `x` and not to `y`?")
+@promise("prepare", "Every row keeps its label", hint="Follow one row and its label.")
 def keeps_labels(prepare: Answer) -> None:
     features, labels = _prepared(prepare)[0]
     expect(labels, features.argmax(1), call="the labels of the training set")

@@ -39,7 +39,9 @@ def column_ranges(names: Sequence[str], raw: torch.Tensor, scaled: torch.Tensor)
 def padding(mask: torch.Tensor) -> None:
     """A (batch, slots) mask, with its real entries in colour."""
     with figure(size=(6.5, 2.4)) as ax:
-        ax.pcolormesh(mask.float(), cmap="Blues", vmin=-0.1, vmax=1.3, edgecolors="white")
-        ax.set(xlabel="particle slot", ylabel="jet", xticks=[], yticks=[], aspect="equal")
+        jets, slots = range(mask.shape[0]), range(mask.shape[1])
+        ax.pcolormesh(slots, jets, mask.float(), cmap="Blues", vmin=-0.1, vmax=1.3, ec="white")
+        ax.set(xlabel="particle slot", ylabel="jet", xticks=slots[::5], yticks=jets, aspect="equal")
+        ax.grid(False)
         ax.set_title("The mask: real particles are dark, padding is pale")
         ax.invert_yaxis()

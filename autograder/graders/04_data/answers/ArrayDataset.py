@@ -124,6 +124,19 @@ class UsesTheCallersMemory(Sound):
         return self.x[index], self.y[index] - 1
 
 
+@wrong("any_arrays", says="as they were given")
+class LabelsThroughFloat(Sound):
+    def convert(self, features, labels):
+        return torch.as_tensor(features).float(), torch.as_tensor(labels).float().long()
+
+
+@wrong("any_arrays", says="float32")
+class HalfStaysHalf(Sound):
+    def convert(self, features, labels):
+        x = torch.as_tensor(features)
+        return x if x.dtype == torch.float16 else x.float(), torch.as_tensor(labels).long()
+
+
 @right
 class OnTensorDataset(TensorDataset):
     def __init__(self, features, labels):

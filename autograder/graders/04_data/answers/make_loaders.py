@@ -47,6 +47,13 @@ def default_batch_size(train_set, valid_set, batch_size):
     return DataLoader(train_set, batch_size, shuffle=True), DataLoader(valid_set)
 
 
+@wrong("awkward_sizes", says="last batch is dropped")
+def lone_row_dropped(train_set, valid_set, batch_size):
+    is_lone = len(train_set) % batch_size == 1
+    train_loader = DataLoader(train_set, batch_size, shuffle=True, drop_last=is_lone)
+    return train_loader, DataLoader(valid_set, batch_size)
+
+
 @right
 def with_samplers(train_set, valid_set, batch_size):
     batches = BatchSampler(SubsetRandomSampler(range(len(train_set))), batch_size, False)

@@ -83,6 +83,18 @@ def shuffles_in_place(x, y, batch_size, shuffle):
     return zip(x.split(batch_size), y.split(batch_size))
 
 
+@wrong("shuffled", says="last batch always holds")
+def remainder_never_shuffled(x, y, batch_size, shuffle):
+    full = len(x) // batch_size * batch_size
+    rows = torch.cat([order(full, shuffle), torch.arange(full, len(x))])
+    return take(x, y, rows.split(batch_size))
+
+
+@wrong("awkward_sizes", says="dtype")
+def features_made_float32(x, y, batch_size, shuffle):
+    return take(x.float(), y, order(len(x), shuffle).split(batch_size))
+
+
 @right
 def python_shuffle(x, y, batch_size, shuffle):
     rows = list(range(len(x)))

@@ -68,13 +68,13 @@ def constant_columns_dropped(train, valid):
     return scale(train, train)[:, varies], scale(valid, train)[:, varies]
 
 
-@wrong("narrow_column", says="treated as a constant")
+@wrong("any_data", says="treated as a constant")
 def nearly_constant_counts_as_constant(train, valid):
     span = train.amax(0) - train.amin(0)
     return tuple((x - train.amin(0)) / torch.where(span < 1e-3, 1, span) for x in (train, valid))
 
 
-@wrong("any_shape", says="shapes")
+@wrong("any_data", says="shapes")
 def squeezed(train, valid):
     return scale(train, train).squeeze(), scale(valid, train).squeeze()
 
@@ -84,6 +84,31 @@ def in_place(train, valid):
     valid[:] = scale(valid, train)
     train[:] = scale(train, train)
     return train, valid
+
+
+@wrong("constant_column", says="range of 0")
+def constant_by_deviation(train, valid):
+    span = torch.where(train.std(0) == 0, 1.0, train.amax(0) - train.amin(0))
+    return tuple((x - train.amin(0)) / span for x in (train, valid))
+
+
+@wrong("any_data", says="beside its size")
+def close_counts_as_constant(train, valid):
+    low, high = torch.aminmax(train, dim=0)
+    return [(x - low) / torch.where(low.isclose(high), 1.0, high - low) for x in (train, valid)]
+
+
+@wrong("any_data", says="there are validation rows")
+def cut_from_the_end(train, valid):
+    both = scale(torch.cat([train, valid]), train)
+    return both[: -len(valid)], both[-len(valid) :]
+
+
+@right
+def factor_and_largest_guard(train, valid):
+    low, high = torch.aminmax(train.float(), dim=0)
+    factor = 1 / (high - low + 1e-6)
+    return [x.float() * factor - low * factor for x in (train, valid)]
 
 
 @right

@@ -65,6 +65,16 @@ def pads_the_list(items):
     return padded, mask, labels
 
 
+@wrong("labels", says="cannot hold every integer")
+def labels_through_float(items):
+    return *parts(items)[:2], torch.Tensor([label for _, label in items]).long()
+
+
+@wrong("padded", says="longest item")
+def length_capped(items):
+    return parts([(jet[:512], label) for jet, label in items])
+
+
 @right
 def built_in_padding(items):
     return list(parts(items))

@@ -67,6 +67,17 @@ def scaled_in_place(x, y, valid_fraction, seed):
     return ArrayDataset(x[train], y[train]), ArrayDataset(x[valid], y[valid])
 
 
+@wrong("seeded", says="seed 0")
+def zero_is_no_seed(x, y, valid_fraction, seed):
+    seed = seed or int(torch.randint(10**6, ()))
+    return build(x, y, *split_indices(len(x), valid_fraction, seed))
+
+
+@wrong("any_data", says="labels are altered")
+def classes_renumbered(x, y, valid_fraction, seed):
+    return build(x, y.unique(return_inverse=True)[1], *split_indices(len(x), valid_fraction, seed))
+
+
 @right
 def subsets_of_one_dataset(x, y, valid_fraction, seed):
     train, valid = split_indices(len(x), valid_fraction, seed)

@@ -40,7 +40,7 @@ def swapped(n, valid_fraction, seed):
     return cut(shuffled(n, seed), valid_fraction)[::-1]
 
 
-@wrong("nothing_held_out", says="swapped")
+@wrong("any_size", says="swapped")
 def minus_zero(n, valid_fraction, seed):
     order, held = shuffled(n, seed), round(n * valid_fraction)
     return order[:-held], order[-held:]
@@ -82,6 +82,22 @@ def seeds_torch(n, valid_fraction, seed):
 def seeds_numpy(n, valid_fraction, seed):
     np.random.seed(seed)
     return cut(torch.tensor(np.random.permutation(n)), valid_fraction)
+
+
+@wrong("any_size", says="even side")
+def rounds_half_up(n, valid_fraction, seed):
+    order, held = shuffled(n, seed), int(n * valid_fraction + 0.5)
+    return order[held:], order[:held]
+
+
+@wrong("seeded", says="in the same part")
+def last_row_never_moves(n, valid_fraction, seed):
+    return cut(torch.cat([shuffled(n - 1, seed), torch.tensor([n - 1])]), valid_fraction)
+
+
+@wrong("seeded", says="not as it is given")
+def zero_becomes_a_default(n, valid_fraction, seed):
+    return cut(shuffled(n, seed or 42), valid_fraction)
 
 
 @right

@@ -52,12 +52,12 @@ def reads_the_storage(table, feature_names, label_name):
     return torch.tensor(x).float(), torch.tensor(table.data[label_name].to_pylist()).long()
 
 
-@wrong("one_cell", says="int64")
+@wrong("any_table", says="int64")
 def labels_as_stored(table, feature_names, label_name):
     return matrix(table, feature_names), torch.tensor(table[:][label_name])
 
 
-@wrong("one_cell", says="still an axis")
+@wrong("any_table", says="still an axis")
 def squeezed(table, feature_names, label_name):
     return matrix(table, feature_names).squeeze(), classes(table, label_name)
 
@@ -68,6 +68,18 @@ def sets_the_format(table, feature_names, label_name):
     columns = table[:]
     x = torch.stack([columns[name].float() for name in feature_names], 1)
     return x, columns[label_name].long()
+
+
+@wrong("arguments_unchanged", says="in place")
+def resets_the_format(table, feature_names, label_name):
+    table.reset_format()
+    return matrix(table, feature_names), classes(table, label_name)
+
+
+@wrong("any_table", says="Every row is wanted")
+def first_batch_only(table, feature_names, label_name):
+    table = table.select(range(min(len(table), 1000)))
+    return matrix(table, feature_names), classes(table, label_name)
 
 
 @right
