@@ -1,10 +1,8 @@
 """A class's way through: `submitted/`, the engine, the gradebook, `autograded/` and `feedback/`."""
 
-import fcntl
-import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 
 from torchgrade.course import Course
@@ -12,7 +10,6 @@ from torchgrade.errors import Unreadable, UserError
 from torchgrade.grading import RunOptions, grade_notebooks
 from torchgrade.lab import Lab
 from torchgrade.pages.feedback import feedback_page
-from torchgrade.pages.table import printable
 from torchgrade.reading.notebook import Cell, read_cells, read_file
 from torchgrade.record.assignment import Assignment, register
 from torchgrade.record.autograded import autograded_notebook
@@ -20,6 +17,8 @@ from torchgrade.record.book import Book, open_book
 from torchgrade.record.database import course_id
 from torchgrade.record.entering import Entry, enter
 from torchgrade.record.folders import write_autograded, write_feedback
+from torchgrade.record.lock import alone
+from torchgrade.record.outcome import Outcome, moves
 from torchgrade.record.standing import Judgement, Standing, to_review
 from torchgrade.record.submitted import Submission, students_who_submitted
 from torchgrade.record.times import course_zone
@@ -31,15 +30,6 @@ STUDENTS_A_COMMIT = 8  # a commit waits for the disk; a longer one would keep Fo
 Judged = tuple[Submission, Result]
 Progress = Callable[[Iterable[Judged], int], Iterable[Judged]]
 Chosen = Callable[[str], bool]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    standing: Standing
-    notes: tuple[str, ...]
-    to_review: list[str]  # exercises with a check that could not judge the answer
-    is_regrade: bool
-    moved: dict[str, tuple[float | None, float | None]]  # autograded marks, before and after
 
 
 def grade_class(
@@ -64,36 +54,13 @@ def refresh_feedback(
 ) -> list[Standing]:
     """Write the pages again, with today's manual marks, comments and penalties."""
     with alone(course, lab), open_book(course, lab) as book:
-        return [_write_page(book, submission) for submission in _submissions(book, chosen)]
-
-
-def refuse_errors(outcomes: Sequence[Outcome]) -> None:
-    """A fault of ours must not pass for a finished run."""
-    if failed := [one for one in outcomes if one.standing.status == "error"]:
-        raise UserError(
-            f"Grading failed for {len(failed)} of {len(outcomes)}, who have no mark until you put "
-            f"it right and grade again. The first cause: {printable(' '.join(failed[0].notes))}"
-        )
-
-
-def refuse_ungraded(lab: Lab, standings: Sequence[Standing]) -> None:
+        standings = [_write_page(book, submission) for submission in _submissions(book, chosen)]
     if waiting := [one.student for one in standings if one.status == "ungraded"]:
         raise UserError(
             f"{len(waiting)} of {len(standings)} got no new page, {waiting[0]!r} for one: their "
             f"work is new since the last grading. Run `torchgrade grade {lab.name}`."
         )
-
-
-@contextmanager
-def alone(course: Course, lab: Lab) -> Iterator[None]:
-    """One run a lab. The system frees the lock when its holder ends, however it ends."""
-    with (course.state / f"{lab.name}.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            print(f"Waiting for another run on {lab.name} to finish.", file=sys.stderr)
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+    return standings
 
 
 def _submissions(book: Book, chosen: Chosen) -> list[Submission]:
@@ -140,7 +107,7 @@ def _enter(book: Book, assignment: Assignment, entry: Entry) -> Outcome:
     earlier, result = book.judgement(entry.submission.student), entry.judgement.result
     enter(book, assignment, entry, earlier)
     standing = _write_page(book, entry.submission, entry.judgement)
-    moved = _moved(book.lab, earlier.result, result) if earlier else {}
+    moved = moves(book.lab, earlier.result, result) if earlier else {}
     return Outcome(
         standing, result.notes, list(to_review(standing, result)), earlier is not None, moved
     )
@@ -161,9 +128,3 @@ def _write_page(book: Book, submission: Submission, judgement: Judgement | None 
         page = feedback_page(book.sheet, standing, judgement, course_zone(book.course))
         write_feedback(book, submission, page)
     return standing
-
-
-def _moved(lab: Lab, old: Result, new: Result) -> dict[str, tuple[float | None, float | None]]:
-    before, after = ({one.id: one.score for one in result.exercises} for result in (old, new))
-    pairs = {one.id: (before.get(one.id), after.get(one.id)) for one in lab.exercises}
-    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}

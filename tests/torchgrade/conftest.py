@@ -8,6 +8,8 @@ from textwrap import dedent, indent
 
 import pytest
 
+from .classroom import judge, new_room, room  # noqa: F401
+
 SETUP = "import math\nimport numpy as np\nimport torch\nimport torch.nn.functional as F"
 GRADER_HEAD = "import pytest\nimport torch\nfrom torchgrade.grader import *\n"
 

@@ -1,6 +1,5 @@
 """A lab's generated files, made by the same preprocessors as in stock nbgrader's commands."""
 
-import json
 import logging
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import find_all_files
 from traitlets.config import Config
 
+from torchgrade.authored import authored_cells
 from torchgrade.building.mistakes import refuse_bad_source, refuse_leaks
 from torchgrade.course import Course
 from torchgrade.errors import UserError
@@ -22,12 +22,12 @@ Files = dict[Path, bytes]
 
 def generate(course: Course, lab: Lab) -> Files:
     source = course.notebook("source", lab.name)
-    cells = json.loads(source.read_bytes())["cells"]
+    cells = authored_cells(source.read_bytes())
     extras = [path for path in files_in(course, source.parent) if path != source]
     refuse_bad_source(source, cells, extras)
     copied = {path.relative_to(source.parent): path.read_bytes() for path in extras}
     release = _convert(course, source, GenerateAssignment)
-    refuse_leaks(source, cells, json.loads(release)["cells"], copied)
+    refuse_leaks(source, cells, authored_cells(release), copied)
     notebooks = {"release": release, "solutions": _convert(course, source, GenerateSolution)}
     return {
         course.root / step / lab.name / name: content

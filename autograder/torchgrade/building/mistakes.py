@@ -2,12 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
+from torchgrade.authored import AuthoredCell
 from torchgrade.errors import UserError
 from torchgrade.lab import SOLUTION, SOLUTION_MARKER
 
-Cells = list[dict[str, Any]]
+Cells = list[AuthoredCell]
 
 NEAR_MARKER = re.compile(r"^\W*(begin|end)[ \t_-]*solution\W*$", re.IGNORECASE | re.MULTILINE)
 NAMING_CALL = re.compile(r"""\b(Lab|lab\.check)\(["']([^"']*)["']\)""")
@@ -24,9 +24,9 @@ def refuse_bad_source(source: Path, cells: Cells, extras: list[Path]) -> None:
 
 
 def refuse_leaks(source: Path, cells: Cells, released: Cells, copied: dict[Path, bytes]) -> None:
-    places = {f"cell {number}": _text(cell) for number, cell in enumerate(released, 1)}
+    places = {f"cell {number}": cell.source for number, cell in enumerate(released, 1)}
     places |= {str(name): content.decode(errors="replace") for name, content in copied.items()}
-    solutions = {_grading(cell).get("grade_id"): _solution_parts(cell) for cell in cells}
+    solutions = {cell.grade_id: _solution_parts(cell) for cell in cells}
     for place, text in places.items():
         if marker := NEAR_MARKER.search(text):
             raise UserError(
@@ -39,40 +39,32 @@ def refuse_leaks(source: Path, cells: Cells, released: Cells, copied: dict[Path,
                 raise UserError(f"{source}: {place} would give students the solution of `{name}`.")
 
 
-def _problem(cell: dict[str, Any]) -> str:
-    markers = SOLUTION_MARKER.findall(_text(cell))
-    if not cell.get("id"):
+def _problem(cell: AuthoredCell) -> str:
+    markers = SOLUTION_MARKER.findall(cell.source)
+    if not cell.id:
         return "has no id. Save the notebook in JupyterLab, which gives every cell one."
     if markers != ["BEGIN", "END"] * (len(markers) // 2):
         return "has solution markers that do not pair up, so its solution could reach students."
-    if markers and not _grading(cell).get("solution"):
+    if markers and not cell.is_answer:
         return "has solution markers but is not an answer cell."
-    if _grading(cell).get("task"):
+    if cell.grading.get("task"):
         return "is a task cell, which earns nothing here. Make it a manually graded answer."
     return ""
 
 
-def _misnamed(lab: str, cells: Cells, cell: dict[str, Any]) -> str:
+def _misnamed(lab: str, cells: Cells, cell: AuthoredCell) -> str:
     """A slip in `Lab("...")` or `lab.check("...")` would show only in a student's hands."""
-    for call, name in NAMING_CALL.findall(_text(cell) if cell["cell_type"] == "code" else ""):
-        answers = [_grading(one).get("grade_id") for one in cells if _grading(one).get("solution")]
+    for call, name in NAMING_CALL.findall(cell.source if cell.kind == "code" else ""):
+        answers = [one.grade_id for one in cells if one.is_answer]
         if name not in (expected := [lab] if call == "Lab" else answers):
             return f"calls {call}({name!r}), which names none of {expected}."
     return ""
 
 
-def _solution_parts(cell: dict[str, Any]) -> list[str]:
-    regions = SOLUTION.finditer(_text(cell))
+def _solution_parts(cell: AuthoredCell) -> list[str]:
+    regions = SOLUTION.finditer(cell.source)
     return [_squeezed(SOLUTION_MARKER.sub("", region[0])) for region in regions]
 
 
 def _squeezed(text: str) -> str:
     return "".join(text.split())
-
-
-def _text(cell: dict[str, Any]) -> str:
-    return "".join(cell["source"])
-
-
-def _grading(cell: dict[str, Any]) -> dict[str, Any]:
-    return cell.get("metadata", {}).get("nbgrader", {})

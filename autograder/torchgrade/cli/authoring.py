@@ -1,4 +1,4 @@
-"""The command that proves graders."""
+"""The commands of a lab's author: start it, build it and prove its graders."""
 
 from functools import partial
 from typing import Annotated
@@ -6,11 +6,47 @@ from typing import Annotated
 import typer
 
 from torchgrade.cli.display import print_table, track
-from torchgrade.cli.options import Device, DeviceChoice, Jobs
+from torchgrade.cli.options import Device, DeviceChoice, Jobs, LabName
 from torchgrade.course import Course
 from torchgrade.errors import UserError
+from torchgrade.text import counted
 
 app = typer.Typer()
+
+
+@app.command()
+def new(lab: LabName) -> None:
+    """Start a lab: a notebook and a grader that already pass `verify`."""
+    from torchgrade.scaffold import start_lab
+
+    course = Course.find()
+    for path in start_lab(course, lab):
+        print(f"Wrote {path.relative_to(course.root)}")
+    build_labs(course, [lab])
+    print(f"Edit them, then run `torchgrade build {lab}` and `torchgrade verify {lab}`.")
+
+
+@app.command()
+def build(
+    lab: Annotated[str | None, typer.Argument(metavar="[LAB]", help="Default: every lab.")] = None,
+    check: Annotated[bool, typer.Option("--check", help="Write nothing; fail if stale.")] = False,
+) -> None:
+    """Write release/ and solutions/ from source/."""
+    course = Course.find()
+    labs = [course.lab(name) for name in ([lab] if lab else course.lab_names())]
+
+    from torchgrade import building
+
+    if check:
+        stale = [path for one in labs for path in building.stale(course, one)]
+        if stale:
+            names = ", ".join(str(path.relative_to(course.root)) for path in stale)
+            raise UserError(f"Stale: {names}. Run `torchgrade build`.")
+    for one in labs:
+        changed = not check and building.build(course, one)
+        print(f"{one.name}: {'built' if changed else 'up to date'}")
+    if not lab and (orphans := building.orphans(course)):
+        raise UserError(f"No lab in source/ makes {', '.join(map(str, orphans))}. Delete it.")
 
 
 @app.command()
@@ -55,5 +91,13 @@ def verify(
                 )
                 problems += len(findings.problems)
     if problems:
-        raise UserError(f"verify found {problems} problem{'s' * (problems > 1)}.")
+        raise UserError(f"verify found {counted(problems, 'problem')}.")
     print("All verified.")
+
+
+def build_labs(course: Course, labs: list[str]) -> None:
+    for name in labs:
+        from torchgrade.building import build  # seconds of nbgrader, so only if there is work
+
+        if build(course, course.lab(name)):
+            print(f"Built release/{name} and solutions/{name}")

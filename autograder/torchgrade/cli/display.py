@@ -1,7 +1,10 @@
-"""Progress bars and tables. Text from students is never read as markup."""
+"""Progress bars, tables and lines. Text from students is never read as markup."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TypeVar
+
+from torchgrade.text import printable
 
 T = TypeVar("T")
 
@@ -28,3 +31,12 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     console = Console(markup=False, emoji=False, highlight=False)
     console.width = console.width if console.is_terminal else 200
     console.print(table)
+
+
+def say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

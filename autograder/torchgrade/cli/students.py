@@ -1,11 +1,11 @@
-"""Commands that start a course or a lab, and put labs in front of students."""
+"""Commands that start a course, and put its labs in front of students."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from torchgrade.cli.options import LabName
+from torchgrade.cli.authoring import build_labs
 from torchgrade.course import Course
 from torchgrade.errors import UserError
 
@@ -23,22 +23,10 @@ def init(
     from torchgrade.scaffold import start_course
 
     course = start_course(folder, labs or None)
-    _build(course, course.lab_names())
+    build_labs(course, course.lab_names())
     print(f"Started a course in {course.root}.")
     print("Keep it private: it holds the answers. Back up .torchgrade/seed, which git ignores.")
     print("Next, in that folder: `torchgrade verify`, then `torchgrade handout`.")
-
-
-@app.command()
-def new(lab: LabName) -> None:
-    """Start a lab: a notebook and a grader that already pass `verify`."""
-    from torchgrade.scaffold import start_lab
-
-    course = Course.find()
-    for path in start_lab(course, lab):
-        print(f"Wrote {path.relative_to(course.root)}")
-    _build(course, [lab])
-    print(f"Edit them, then run `torchgrade build {lab}` and `torchgrade verify {lab}`.")
 
 
 @app.command()
@@ -55,7 +43,7 @@ def handout(
     if output.suffix.lower() != ".zip" or output.is_dir():
         raise UserError(f"--output must name a .zip file, and {output} is not one.")
     names = sorted({course.lab(lab).name for lab in labs or course.lab_names()})
-    _build(course, names)
+    build_labs(course, names)
     write_handout(course, names, output)
     print(f"Wrote {output} with {', '.join(names)}. Students unzip it and run `python start.py`.")
 
@@ -67,13 +55,5 @@ def lab(context: typer.Context) -> None:
 
     course = Course.find()
     unbuilt = [one for one in course.lab_names() if not course.notebook("release", one).exists()]
-    _build(course, unbuilt)
+    build_labs(course, unbuilt)
     open_labs(course.root, context.args)
-
-
-def _build(course: Course, labs: list[str]) -> None:
-    for name in labs:
-        from torchgrade.building import build  # seconds of nbgrader, so only if there is work
-
-        if build(course, course.lab(name)):
-            print(f"Built release/{name} and solutions/{name}")

@@ -1,6 +1,5 @@
 """Simulated classes, for the demo and the benchmarks."""
 
-from torchgrade.demo.showcase import showcase_course
 from torchgrade.demo.simulation import hand_in, simulate_class
 
-__all__ = ["hand_in", "showcase_course", "simulate_class"]
+__all__ = ["hand_in", "simulate_class"]

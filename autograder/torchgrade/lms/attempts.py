@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from hashlib import sha256
@@ -11,8 +12,8 @@ from typing import Literal
 from torchgrade.course import Course
 from torchgrade.errors import UserError
 from torchgrade.files import write_whole
-from torchgrade.lms.times import read_timestamp
 from torchgrade.record.submitted import LATE_FLAG, TIMESTAMP
+from torchgrade.record.times import course_zone, read_timestamp
 
 RECEIPT = "collected.json"
 TIMESTAMP_FORMAT = "%Y-%m-%d %H:%M:%S.%f UTC"  # nbgrader's
@@ -67,6 +68,7 @@ class Attempts:
         home = course.root / "submitted" / student
         self.current = home / lab
         self.earlier = home / "earlier_attempts" / lab
+        self._zone = course_zone(course)
 
     def offer(self, notebook: Path, receipt: Receipt) -> Outcome:
         """Make `notebook` the attempt that counts, unless a newer one is here already."""
@@ -117,8 +119,9 @@ class Attempts:
         if (self.current / RECEIPT).exists():
             return _read_receipt(self.current / RECEIPT)
         # nbgrader's exchange, or someone by hand, put this one here.
-        stamp = self.current / TIMESTAMP
-        time = read_timestamp(stamp.read_bytes(), str(stamp)) if stamp.is_file() else None
+        time = None
+        with suppress(FileNotFoundError, UserError):  # `grade` notes a garbled time
+            time = read_timestamp((self.current / TIMESTAMP).read_bytes(), self._zone)
         return Receipt(digest=digest_of(min(notebooks).read_bytes()), time=timestamp(time))
 
     def _unused(self, name: str) -> Path:

@@ -18,7 +18,7 @@ from torchgrade.lms.download import File, files_inside, open_download
 from torchgrade.lms.layouts import PLAIN, Layout, recognise
 from torchgrade.lms.roster import enrol
 from torchgrade.lms.staging import Stage, Staged, resembles
-from torchgrade.pipeline import alone
+from torchgrade.record.lock import alone
 from torchgrade.record.times import course_zone
 
 

@@ -12,9 +12,10 @@ from torchgrade.lms.attempts import senders
 from torchgrade.lms.people import Person, match
 from torchgrade.lms.plain import autograded_points, final_points
 from torchgrade.lms.roster import HEADINGS
-from torchgrade.lms.table import points_text, read_table
+from torchgrade.lms.table import read_table
 from torchgrade.lms.worksheet import Worksheet
 from torchgrade.record import Standing, standings
+from torchgrade.text import points_text
 
 EXCUSED = ("EX", "N/A")  # Canvas's marks for excused, and for not assigned
 

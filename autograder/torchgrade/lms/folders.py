@@ -3,18 +3,21 @@
 import os
 import re
 from collections.abc import Iterator
+from datetime import datetime, tzinfo
 from posixpath import dirname
 
+from torchgrade.errors import UserError
 from torchgrade.lms.download import NOTEBOOK_SUFFIX, File
 from torchgrade.lms.handin import HandIn
 from torchgrade.lms.people import Person, safe_id, split_name
-from torchgrade.lms.times import read_timestamp
+from torchgrade.record.submitted import TIMESTAMP
+from torchgrade.record.times import read_timestamp
 
 
-def plain_folders(files: list[File], lab: str) -> Iterator[HandIn]:
+def plain_folders(files: list[File], lab: str, zone: tzinfo) -> Iterator[HandIn]:
     work = [file for file in files if file.is_notebook or file.is_zip]
     wrapper = _wrapper([file.path for file in work], lab)
-    stamps = {dirname(file.path): file for file in files if file.path.endswith("/timestamp.txt")}
+    stamps = {dirname(file.path): file for file in files if file.path.endswith(f"/{TIMESTAMP}")}
     for file in files:
         top, in_folder, _ = file.path.removeprefix(wrapper).partition("/")
         name = top if in_folder else _name_in(top, lab)
@@ -22,9 +25,16 @@ def plain_folders(files: list[File], lab: str) -> Iterator[HandIn]:
             continue
         time = None
         if file.is_notebook and (stamp := stamps.get(dirname(file.path))):
-            time = read_timestamp(stamp.read(), stamp.path)
+            time = _time_in(stamp, zone)
         names = split_name(name) if " " in name else ("", "")
         yield HandIn(file, name, Person(safe_id(name), *names), time)
+
+
+def _time_in(stamp: File, zone: tzinfo) -> datetime | None:
+    try:
+        return read_timestamp(stamp.read(), zone)
+    except UserError as error:
+        raise UserError(f"{stamp.path!r}: {error} Correct or delete that file.") from error
 
 
 def _wrapper(paths: list[str], lab: str) -> str:

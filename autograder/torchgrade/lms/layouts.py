@@ -43,7 +43,7 @@ def recognise(files: list[File], lab: str, zone: tzinfo) -> Layout:
         hand_ins = list(read(files, zone))
         if hand_ins and 2 * sum(one.file.path in telling for one in hand_ins) >= len(telling):
             return Layout(name, hand_ins)
-    return Layout(PLAIN, list(plain_folders(files, lab)))
+    return Layout(PLAIN, list(plain_folders(files, lab, zone)))
 
 
 def _telling(files: list[File]) -> set[str]:

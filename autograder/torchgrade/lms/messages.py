@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from torchgrade.lms.attempts import Outcome
 from torchgrade.lms.collect import Collection
 from torchgrade.lms.filling import Filling
-from torchgrade.lms.table import points_text
-from torchgrade.pages.rendering import counted
+from torchgrade.text import counted, points_text
 
 OUTCOMES: dict[Outcome, str] = {
     "new": "new",

@@ -2,10 +2,11 @@
 
 from torchgrade.course import Course
 from torchgrade.lab import Lab
-from torchgrade.lms.table import as_text, points_text, to_csv
+from torchgrade.lms.table import as_text, to_csv
 from torchgrade.record import Standing, standings
 from torchgrade.record.late import days_late
 from torchgrade.record.times import course_zone, show_time
+from torchgrade.text import points_text
 
 PERSON = ["student", "last_name", "first_name", "email", "lms_user_id"]
 SUMMARY = ["status", "total", "max_score", "autograded", "submitted", "days_late", "late_penalty"]

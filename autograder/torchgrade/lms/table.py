@@ -95,10 +95,6 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if is_formula and not NUMBER.fullmatch(text) else cell
 
 
-def points_text(points: float | None) -> str:
-    return "" if points is None else f"{points + 0.0:.2f}".rstrip("0").rstrip(".")
-
-
 def read_points(text: str) -> float | None:
     """`20`, `20.00`, `20,00` or `1,000.00`. An LMS writes at most two decimals after grouping."""
     if not NUMBER.fullmatch(text):

@@ -5,9 +5,6 @@ from datetime import UTC, datetime, tzinfo
 
 from dateutil import parser
 
-from torchgrade.errors import UserError
-from torchgrade.record.times import parse_time
-
 # Brightspace drops the colon, which file names cannot hold: `Mar 2, 2026 926 PM`.
 CLOCK = re.compile(r"(?<=\s)(\d{1,2})[_.]?(\d\d)(?=(\s*[AP]M)?$)", re.IGNORECASE)
 YEAR_THEN_CLOCK = re.compile(r"\d{4}\D.*\d:\d\d")
@@ -27,12 +24,3 @@ def read_time(text: str, zone: tzinfo) -> datetime:
     if not re.match(r"\d{4}", text) and time != parser.parse(text, dayfirst=True):
         raise ValueError(f"{text!r} could have the day or the month first")
     return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC).replace(tzinfo=None)
-
-
-def read_timestamp(content: bytes, path: str) -> datetime | None:
-    """The time in one of nbgrader's `timestamp.txt` files."""
-    text = content.decode("utf-8-sig", "replace").strip()
-    try:
-        return parse_time(text) if text else None
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from error

@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from torchgrade.pages.harmless import lesson_markdown, student_markdown
+from torchgrade.text import counted, points_or_dash
 
 BACKTICKS = re.compile(r"`([^`\n]+)`")
 # Pygments would cost more than all the rest of a student's page, gradebook included.
@@ -19,14 +20,6 @@ PYTHON = re.compile(
     r"""|(?P<number>\b\d[\w.]*)|[&<>]"""
 )
 LONGEST_CODE = 20_000  # characters
-
-
-def points(value: float | None) -> str:
-    return "–" if value is None else f"{round(value, 2):g}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _prose(text: str) -> Markup:
@@ -51,7 +44,7 @@ _environment = Environment(
     undefined=StrictUndefined,
 )
 _environment.filters.update(
-    points=points,
+    points=points_or_dash,
     counted=counted,
     prose=_prose,
     python=_python,

@@ -6,10 +6,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from torchgrade.errors import UserError
-from torchgrade.pages.rendering import points, render
+from torchgrade.pages.rendering import render
 from torchgrade.pages.summary import Summary
 from torchgrade.record.book import Book
 from torchgrade.record.standing import Standing
+from torchgrade.text import points_text
 
 MOST_BINS = 12
 MOST_MISTAKES = 10
@@ -35,7 +36,7 @@ class Distribution:
         width = max(1, math.ceil(self.max_score / MOST_BINS))
         edges = [*range(0, math.ceil(self.max_score), width), self.max_score]
         counts = Counter(max(e for e in edges if e <= max(score, 0)) for score in self.scores)
-        return [(points(edge), counts[edge]) for edge in edges]
+        return [(points_text(edge), counts[edge]) for edge in edges]
 
 
 def report_page(book: Book, feedback: str) -> bytes:

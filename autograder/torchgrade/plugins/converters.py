@@ -19,7 +19,8 @@ from torchgrade.errors import UserError
 from torchgrade.grading import RunOptions
 from torchgrade.lab import Lab
 from torchgrade.pages.table import class_table, moved_marks
-from torchgrade.pipeline import grade_class, refresh_feedback, refuse_errors, refuse_ungraded
+from torchgrade.pipeline import grade_class, refresh_feedback
+from torchgrade.record.outcome import refuse_errors
 from torchgrade.record.submitted import students_who_submitted
 
 
@@ -59,6 +60,5 @@ class Autograde(_Takeover):
 
 class GenerateFeedback(_Takeover):
     def convert(self, course: Course, lab: Lab) -> None:
-        standings = refresh_feedback(course, lab, self.chosen)
+        refresh_feedback(course, lab, self.chosen)
         self.log.info("%s: the feedback is up to date", lab.name)
-        refuse_ungraded(lab, standings)

@@ -1,7 +1,6 @@
 """Results into nbgrader's `gradebook.db` and `autograded/`, and each student's standing out."""
 
 from torchgrade.record.book import standings
-from torchgrade.record.database import open_gradebook
-from torchgrade.record.standing import Mark, Standing
+from torchgrade.record.standing import Standing
 
-__all__ = ["Mark", "Standing", "open_gradebook", "standings"]
+__all__ = ["Standing", "standings"]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from torchgrade.errors import UserError
 from torchgrade.record.database import Database
-from torchgrade.record.sheet import Sheet, SheetCell
+from torchgrade.record.sheet import Sheet
 
 MARKERS_WORK = """
     SELECT 1 FROM grade WHERE cell_id = :id AND (manual_score NOTNULL OR extra_credit NOTNULL)
@@ -36,20 +36,16 @@ def register(db: Database, sheet: Sheet, course_id: str) -> Assignment:
     for name, cell in sheet.named.items():
         key = {"name": name, "notebook_id": notebook}
         if any(cell.grading.get(role) for role in ("grade", "solution", "locked")):
-            db.put("source_cell", key, cell_type=cell.kind, locked=_is_locked(cell))
+            db.put("source_cell", key, cell_type=cell.kind, locked=not cell.is_answer)
         if cell.grading.get("grade"):
             row = {"id": db.put("base_cell", {**key, "type": "GradeCell"})}
             points = float(cell.grading["points"])
             grade_cells[name] = db.put("grade_cells", row, max_score=points, cell_type=cell.kind)
-        if cell.grading.get("solution"):
+        if cell.is_answer:
             row = {"id": db.put("base_cell", {**key, "type": "SolutionCell"})}
             solution_cells[name] = db.put("solution_cells", row)
     _retire_cells(db, sheet, notebook, {*grade_cells.values(), *solution_cells.values()})
     return Assignment(assignment, notebook, grade_cells, solution_cells)
-
-
-def _is_locked(cell: SheetCell) -> bool:
-    return not cell.grading.get("solution")
 
 
 def _retire_cells(db: Database, sheet: Sheet, notebook: str, kept: set[str]) -> None:

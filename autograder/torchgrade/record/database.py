@@ -4,14 +4,11 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import uuid4
 
 from torchgrade.course import CONFIG_FILE, Course
 from torchgrade.errors import UserError
-
-if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
 
 SCHEMA = Path(__file__).with_name("schema.sql")
 WAIT_SECONDS = 60
@@ -51,7 +48,7 @@ class Database(sqlite3.Connection):
 def connect(course: Course) -> Iterator[Database]:
     """The course's gradebook, created if there is none."""
     _refuse_moved_folders(course)
-    path = _path(course)
+    path = course.root / "gradebook.db"
     try:
         db = sqlite3.connect(path, WAIT_SECONDS, isolation_level=None, factory=Database)
         with closing(db):
@@ -62,20 +59,8 @@ def connect(course: Course) -> Iterator[Database]:
         raise UserError(f"{path}: {error}. Put that right and run the command again.") from error
 
 
-def open_gradebook(course: Course) -> "Gradebook":
-    """The gradebook through nbgrader's own API. Use it in a `with` statement."""
-    from nbgrader.api import Gradebook
-
-    with connect(course):
-        return Gradebook(f"sqlite:///{_path(course)}?timeout={WAIT_SECONDS}", course_id(course))
-
-
 def course_id(course: Course) -> str:
     return course.config.CourseDirectory.get("course_id", "")
-
-
-def _path(course: Course) -> Path:
-    return course.root / "gradebook.db"
 
 
 def _refuse_moved_folders(course: Course) -> None:

@@ -28,10 +28,6 @@ def text_output(text: str) -> Output:
     return {"output_type": "stream", "name": "stdout", "text": shortened(text, LONGEST_TEXT)}
 
 
-def html_output(html: str) -> Output:
-    return _display("text/html", html)
-
-
 def shortened(text: str, length: int) -> str:
     if len(text) > length:
         text = f"{text[:length]}\n[{len(text) - length:,} more characters left out]"
@@ -53,9 +49,9 @@ def _best_form(forms: dict[str, str]) -> Output | None:
     if 0 < len(svg := forms.get("image/svg+xml", "")) <= LARGEST_PICTURE:
         # Browsers run no script and fetch nothing for an SVG that is shown through <img>.
         encoded = base64.b64encode(svg.encode(errors="replace")).decode()
-        return html_output(f'<img src="data:image/svg+xml;base64,{encoded}">')
+        return _display("text/html", f'<img src="data:image/svg+xml;base64,{encoded}">')
     if html := forms.get("text/html"):
-        return html_output(student_html(shortened(html, LONGEST_HTML)))
+        return _display("text/html", student_html(shortened(html, LONGEST_HTML)))
     texts = (forms.get(kind) for kind in ("text/markdown", "application/javascript", "text/plain"))
     return next((text_output(text) for text in texts if text), None)
 

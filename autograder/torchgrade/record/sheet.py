@@ -1,10 +1,9 @@
 """A lab as its marker sees it: the cells that nbgrader knows by name, and the lesson round them."""
 
-import json
 import re
 from dataclasses import dataclass
-from typing import Any
 
+from torchgrade.authored import AuthoredCell, authored_cells
 from torchgrade.course import Course
 from torchgrade.lab import SOLUTION, Lab
 
@@ -12,18 +11,10 @@ TEXT_STUB = "YOUR ANSWER HERE"
 
 
 @dataclass(frozen=True)
-class SheetCell:
-    kind: str
-    id: str
-    source: str
-    grading: dict[str, Any]  # its nbgrader metadata
-
-
-@dataclass(frozen=True)
 class WrittenQuestion:
     id: str
-    cell: SheetCell
-    prompt: SheetCell  # the cell before it
+    cell: AuthoredCell
+    prompt: AuthoredCell  # the cell before it
     stub: str
 
 
@@ -31,7 +22,7 @@ class WrittenQuestion:
 class Sheet:
     lab: Lab
     title: str
-    named: dict[str, SheetCell]  # by grade_id
+    named: dict[str, AuthoredCell]  # by grade_id
     questions: tuple[WrittenQuestion, ...]
     lesson: frozenset[str]  # the stripped text of each cell that is not an answer
     lesson_prose: frozenset[str]  # those of them that are Markdown, and so safe to show as Markdown
@@ -43,10 +34,9 @@ class Sheet:
 
 
 def read_sheet(course: Course, lab: Lab) -> Sheet:
-    notebook = json.loads(course.notebook("source", lab.name).read_bytes())
-    cells = [_cell(cell) for cell in notebook["cells"]]
-    named = {cell.grading["grade_id"]: cell for cell in cells if "grade_id" in cell.grading}
-    lesson = [cell for cell in cells if not cell.grading.get("solution")]
+    cells = authored_cells(course.notebook("source", lab.name).read_bytes())
+    named = {cell.grade_id: cell for cell in cells if cell.grade_id}
+    lesson = [cell for cell in cells if not cell.is_answer]
     heading = re.match(r"# +(.+)", cells[0].source) if cells else None
     return Sheet(
         lab=lab,
@@ -62,14 +52,9 @@ def read_sheet(course: Course, lab: Lab) -> Sheet:
     )
 
 
-def _cell(cell: dict[str, Any]) -> SheetCell:
-    grading = cell.get("metadata", {}).get("nbgrader", {})
-    return SheetCell(cell["cell_type"], cell.get("id", ""), "".join(cell["source"]), grading)
-
-
-def _question(name: str, cell: SheetCell, cells: list[SheetCell]) -> WrittenQuestion:
+def _question(name: str, cell: AuthoredCell, cells: list[AuthoredCell]) -> WrittenQuestion:
     prompt = cells[cells.index(cell) - 1]
-    if prompt.kind != "markdown" or prompt.grading.get("solution"):  # never quote a model answer
-        prompt = SheetCell("markdown", "", "", {})
+    if prompt.kind != "markdown" or prompt.is_answer:  # never quote a model answer
+        prompt = AuthoredCell("markdown", "", "", {})
     stub, regions = SOLUTION.subn(rf"\1{TEXT_STUB}", cell.source)
     return WrittenQuestion(name, cell, prompt, stub.strip() if regions else TEXT_STUB)

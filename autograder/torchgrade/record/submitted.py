@@ -12,7 +12,7 @@ from torchgrade.limits import Limits
 from torchgrade.reading.notebook import read_file
 from torchgrade.record.choosing import choose_notebook
 from torchgrade.record.sheet import Sheet
-from torchgrade.record.times import course_zone, parse_time
+from torchgrade.record.times import course_zone, read_timestamp
 
 TIMESTAMP, SECRET, LATE_FLAG = "timestamp.txt", "submission_secret.txt", "late.txt"
 RECEIPT_LIMITS = Limits(notebook_mb=0.001)
@@ -44,14 +44,13 @@ def read_submission(course: Course, sheet: Sheet, student: str, limits: Limits) 
         return Submission(student, None, (cause,), {}, None, "link")
     receipts = _receipts(folder)
     notebook, notes = choose_notebook(folder, sheet.lab, limits)
-    timestamp = None
+    timestamp, zone = None, course_zone(course)
     try:
-        if text := receipts.get(TIMESTAMP, b"").decode("utf-8-sig", "replace").strip():
-            timestamp = parse_time(text, course_zone(course))
+        timestamp = read_timestamp(receipts.get(TIMESTAMP, b""), zone)
     except UserError as error:
         notes.append(f"The time of submission is unknown. In {TIMESTAMP}, {error}")
         del receipts[TIMESTAMP]
-    digest = hashlib.sha256(repr((sheet.points, notes, receipts)).encode())
+    digest = hashlib.sha256(repr((sheet.points, notes, receipts, timestamp)).encode())
     digest.update(_content(notebook, limits) if notebook else b"")
     return Submission(student, notebook, tuple(notes), receipts, timestamp, digest.hexdigest())
 

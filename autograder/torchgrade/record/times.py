@@ -31,6 +31,12 @@ def parse_time(text: str, course_zone: tzinfo = UTC) -> datetime:
         raise UserError(f"{parts[0][:60]!r} is not a time: {error}.") from error
 
 
+def read_timestamp(content: bytes, course_zone: tzinfo) -> datetime | None:
+    """The time in one of nbgrader's `timestamp.txt` files."""
+    text = content.decode("utf-8-sig", "replace").strip()
+    return parse_time(text, course_zone) if text else None
+
+
 def course_zone(course: Course) -> tzinfo:
     return _zone(course.config.Exchange.get("timezone", "UTC"))
 

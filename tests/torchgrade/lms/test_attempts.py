@@ -51,6 +51,18 @@ def test_a_newer_submission_through_the_exchange_stays(desk):
     assert (desk.counted(), desk.earlier("jdoe")) == ({"jdoe": "later"}, ["earlier", "exchange"])
 
 
+@pytest.mark.parametrize(
+    ("written", "counts"),
+    [("2099-03-01 12:00:00.000000 PST", "exchange"), ("some time in March", "later")],
+)
+def test_no_timestamp_from_the_exchange_stops_the_collection(desk, written, counts):
+    desk.configure("c.Exchange.timezone = 'America/Los_Angeles'")
+    desk.file(desk.work("exchange"), "course/submitted/jdoe/03_softmax/03_softmax.ipynb")
+    desk.file(written, "course/submitted/jdoe/03_softmax/timestamp.txt")
+    desk.collect({BLACKBOARD[1]: "later"})
+    assert desk.counted() == {"jdoe": counts}
+
+
 def test_a_notebook_sent_by_mail_replaces_the_lms_one_for_good(desk):
     desk.collect({CANVAS[0]: "canvas"})
     desk.run("collect", LAB, desk.file(desk.work("mailed"), "doejane_4821.ipynb"))

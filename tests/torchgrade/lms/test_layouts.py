@@ -79,6 +79,15 @@ def test_another_nbgrader_course_gives_this_lab_and_its_times(desk):
     assert desk.beside("ada", "timestamp.txt") == "2026-03-02 21:26:00.000000 UTC"
 
 
+@pytest.mark.parametrize("written", ["2026-03-02 23:30", "2026-03-02 23:30:00.000000 PST"])
+def test_a_timestamp_file_is_on_the_courses_clock(desk, written):
+    desk.configure("c.Exchange.timezone = 'America/Los_Angeles'")
+    desk.run(
+        "collect", LAB, desk.zip({"ada/a.ipynb": desk.work("a"), "ada/timestamp.txt": written})
+    )
+    assert desk.beside("ada", "timestamp.txt") == "2026-03-03 07:30:00.000000 UTC"
+
+
 @pytest.mark.parametrize(
     "paths",
     [

@@ -8,7 +8,6 @@ from nbgrader.coursedir import CourseDirectory
 from torchgrade import building
 from torchgrade.course import Course
 from torchgrade.errors import UserError
-from torchgrade.record import open_gradebook
 
 CHECKOUT = Course(Path(__file__).parents[3])
 LONG_BODY = "doubled = torch.stack([x, x]).sum(0)\n    return doubled.reshape(x.shape)"
@@ -43,7 +42,7 @@ def test_the_release_has_stubs_and_the_solutions_have_answers(room):
 
 
 def test_stock_nbgrader_generates_the_same_files(room):
-    with open_gradebook(room.course):
+    with room.gradebook():
         pass
     config = room.course.config
     for converter in (GenerateAssignment, GenerateSolution):

@@ -10,8 +10,6 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
-from jupyter_core.application import NoStart
-from nbgrader.apps import NbGraderApp
 from typer.testing import CliRunner
 
 from torchgrade.cli import app
@@ -19,10 +17,11 @@ from torchgrade.course import CONFIG_FILE, Course
 from torchgrade.errors import Unreadable
 from torchgrade.lab import SOLUTION
 from torchgrade.reading.notebook import read_cells, read_file
-from torchgrade.record import open_gradebook, standings
+from torchgrade.record import standings
+from torchgrade.record.database import connect, course_id
 from torchgrade.results import CheckResult, ExerciseResult, Result
 
-CHECKOUT = Path(__file__).parents[3]
+CHECKOUT = Path(__file__).parents[2]
 ESSAY = "Doubling is linear, so it distributes over sums, and squaring does not."
 GRADER = '''
 import torch
@@ -150,6 +149,9 @@ class Classroom:
 
     def nbgrader(self, *arguments):
         """A stock nbgrader command, in this process, which spares its start-up."""
+        from jupyter_core.application import NoStart
+        from nbgrader.apps import NbGraderApp
+
         stock = NbGraderApp.instance()
         try:
             stock.initialize(list(arguments))
@@ -157,6 +159,15 @@ class Classroom:
                 stock.start()
         finally:
             stock.reset()
+
+    def gradebook(self):
+        """The gradebook through nbgrader's own API. Use it in a `with` statement."""
+        from nbgrader.api import Gradebook
+
+        with connect(self.course):
+            return Gradebook(
+                f"sqlite:///{self.root}/gradebook.db?timeout=60", course_id(self.course)
+            )
 
     def standings(self):
         return {one.student: one for one in standings(self.course, self.lab)}
@@ -172,7 +183,7 @@ class Classroom:
 
     def mark(self, student, name, score, comment=None):
         """What Formgrader does when a marker types a mark and a comment."""
-        with open_gradebook(self.course) as gradebook:
+        with self.gradebook() as gradebook:
             grade = gradebook.find_grade(name, "tiny", "tiny", student)
             grade.manual_score, grade.needs_manual_grade = score, False
             if comment:

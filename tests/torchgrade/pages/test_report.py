@@ -4,7 +4,6 @@ import pytest
 
 from torchgrade.errors import UserError
 from torchgrade.pages.report import Distribution
-from torchgrade.record import open_gradebook
 
 pytestmark = pytest.mark.usefixtures("judge")
 
@@ -21,7 +20,7 @@ def test_the_report_counts_mistakes_and_names_who_needs_a_human(room):
     room.submit("cy", square="return 1", double="return 3  # allowed?", name="mine.ipynb")
     room.submit("dee", b"")
     (room.submit("eve") / "late.txt").touch()
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         gradebook.add_student("fay")
     assert "(review by hand: double)" in room.run("grade", "tiny")
     room.submit("gus")

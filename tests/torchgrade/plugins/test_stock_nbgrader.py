@@ -6,8 +6,6 @@ import json
 
 import pytest
 
-from torchgrade.record import open_gradebook
-
 pytestmark = pytest.mark.slow
 
 
@@ -29,6 +27,22 @@ def test_stock_autograde_gives_the_marks_of_grade(room, new_room):
     assert room.feedback("wrong") == twin.feedback("wrong")
     assert "Check the formula of square." in room.feedback("wrong")
     assert not list(room.root.glob("autograded/*/*/stolen.txt"))
+
+
+def test_the_other_stock_commands_work_under_the_default_course_id(room, judge, tmp_path):
+    room.configure(f"c.Exchange.root = '{tmp_path}'")
+    room.run("due", "tiny", "2026-03-02 23:59")
+    room.nbgrader("generate_assignment", "tiny")
+    assert room.run("build", "--check") == "tiny: up to date\n"
+    room.nbgrader("db", "student", "add", "bob")
+    room.submit("ann")
+    room.run("grade", "tiny")
+    assert room.totals() == {"ann": 7, "bob": None}
+    assert "tiny (due: 2026-03-02 23:59:00)" in room.shell("nbgrader", "db", "assignment", "list")
+    room.nbgrader("release_assignment", "tiny")
+    (listed,) = json.loads(room.shell("nbgrader", "list", "--json"))
+    assert (listed["course_id"], listed["assignment_id"]) == ("torchgrade", "tiny")
+    assert "passes all" in room.shell("nbgrader", "validate", "submitted/ann/tiny/tiny.ipynb")
 
 
 def test_a_term_through_the_exchange(room, judge, tmp_path):
@@ -58,7 +72,7 @@ def test_a_term_through_the_exchange(room, judge, tmp_path):
     assert "Nearly." in fetched.read_text()
 
     room.mark("from-canvas", "why", 3)
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         gradebook.update_or_create_student("damaged", first_name="=1+1", last_name="Lee, Jr")
     room.nbgrader("export")
     with open("grades.csv", newline="") as file:

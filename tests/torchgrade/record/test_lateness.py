@@ -5,7 +5,6 @@ import pytest
 from nbgrader.preprocessors import AssignLatePenalties
 
 from torchgrade.errors import UserError
-from torchgrade.record import open_gradebook
 from torchgrade.record.times import parse_time
 
 
@@ -17,7 +16,7 @@ def room(room, judge):
 
 
 def stored_penalty(room, student):
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         return gradebook.find_submission("tiny", student).late_submission_penalty
 
 
@@ -48,7 +47,7 @@ def test_the_penalty_follows_manual_marks_and_agrees_with_nbgraders_own_step(roo
 
 
 def test_an_extension_works_before_or_after_handing_in_and_survives_a_regrade(room):
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         gradebook.add_student("early")
     room.run("extend", "tiny", "early", "--days", "2")
     assert room.standings()["early"].status == "missing"
@@ -57,7 +56,7 @@ def test_an_extension_works_before_or_after_handing_in_and_survives_a_regrade(ro
     room.run("grade", "tiny")
     room.run("extend", "tiny", "after", "--days", "1")
     assert stored_penalty(room, "after") == 0.7
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         gradebook.grant_extension("tiny", "api", weeks=1)
         assert gradebook.find_submission("tiny", "after").duedate == datetime(2026, 3, 3, 12)
     room.run("grade", "tiny")
@@ -96,10 +95,20 @@ def test_a_garbled_timestamp_is_noted_and_stops_nobody(room):
     assert "The time of submission is unknown" in room.feedback("ann")
 
 
+def test_a_new_time_zone_leaves_no_total_with_the_old_lateness(room):
+    room.submit("ann", at="2026-03-02 23:30")
+    room.run("due", "tiny", "2026-03-02 23:59 UTC")
+    room.run("grade", "tiny")
+    room.configure("c.Exchange.timezone = 'America/New_York'")
+    assert room.totals() == {"ann": None}
+    room.run("grade", "tiny")
+    assert room.standings()["ann"].seconds_late == (4 * 60 + 31) * 60
+
+
 def test_a_due_date_without_a_zone_is_on_the_courses_clock(room):
     room.configure("c.Exchange.timezone = 'America/New_York'")
     assert room.run("due", "tiny", "2026-03-02 23:59") == "tiny is due 2026-03-02 23:59 EST.\n"
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         assert gradebook.find_assignment("tiny").duedate == datetime(2026, 3, 3, 4, 59)
 
 

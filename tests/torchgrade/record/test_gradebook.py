@@ -12,7 +12,6 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 
 from torchgrade.errors import UserError
-from torchgrade.record import open_gradebook
 
 pytestmark = pytest.mark.usefixtures("judge")
 
@@ -32,7 +31,7 @@ def generate_assignment(room):
 
 def test_a_new_gradebook_needs_no_alembic_and_has_nbgraders_schema(room, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    open_gradebook(room.course).close()
+    room.gradebook().close()
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}")
     Gradebook(f"sqlite:///{room.root}/stock.db").close()
     assert schema(room.root / "gradebook.db") == schema(room.root / "stock.db")
@@ -40,13 +39,13 @@ def test_a_new_gradebook_needs_no_alembic_and_has_nbgraders_schema(room, monkeyp
 
 @pytest.mark.parametrize("stock_goes_first", [True, False])
 def test_nbgrader_reads_our_marks_whoever_registered_the_lab(room, stock_goes_first):
-    open_gradebook(room.course).close()
+    room.gradebook().close()
     if stock_goes_first:
         generate_assignment(room)
     room.submit("ann", square="return x", at="2026-03-02 10:00:00.5 Europe/Berlin")
     room.run("grade", "tiny")
     generate_assignment(room)  # it refuses unless we registered exactly the cells that it would
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         submission = gradebook.find_submission("tiny", "ann").to_dict()
         notebook = gradebook.find_submission_notebook("tiny", "tiny", "ann")
         assert (notebook.failed_tests, notebook.flagged) == (True, False)
@@ -56,7 +55,7 @@ def test_nbgrader_reads_our_marks_whoever_registered_the_lab(room, stock_goes_fi
 
 
 def test_grading_keeps_a_students_name(room):
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         gradebook.add_student("ann", first_name="Ann", last_name="Lee")
     room.submit("ann")
     room.run("grade", "tiny")
@@ -66,7 +65,7 @@ def test_grading_keeps_a_students_name(room):
 def test_removing_a_student_through_nbgrader_removes_their_judgement(room):
     room.submit("ann")
     room.run("grade", "tiny")
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         gradebook.remove_student("ann")
     with closing(sqlite3.connect(room.root / "gradebook.db")) as db:
         assert db.execute("SELECT * FROM torchgrade_judgement").fetchall() == []
@@ -82,7 +81,7 @@ def test_points_can_change_and_an_exercise_can_go_after_grading(room):
     room.edit_source(drop_square_and_raise_double)
     assert room.standings()["ann"].status == "ungraded"
     room.run("grade", "tiny")
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         submission = gradebook.find_submission("tiny", "ann")
         assert (submission.score, submission.max_score) == (5, 8)
 

@@ -13,8 +13,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from torchgrade.record import open_gradebook
-
 pytestmark = pytest.mark.slow
 
 TOKEN = "only-this-test"
@@ -28,7 +26,7 @@ HOSTILE_ID = f'";{MARK};"<img src=x onerror={MARK}>'
 def formgrader(new_room):
     """A course with a Jupyter server in it, and Formgrader's address."""
     room = new_room()
-    open_gradebook(room.course).close()
+    room.gradebook().close()
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = [f"--port={port}", "--ip=127.0.0.1", f"--IdentityProvider.token={TOKEN}"]
@@ -64,7 +62,7 @@ def page(page, formgrader):
 
 
 def open_submission(page, room, address, student):
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         submission = gradebook.find_submission_notebook("tiny", "tiny", student).id
     page.goto(f"{address}/submissions/{submission}/", wait_until="networkidle")
 
@@ -123,7 +121,7 @@ def test_the_autograde_button_gives_our_marks_and_a_manual_mark_survives_a_regra
 def test_no_script_of_a_students_runs_and_their_work_stays_readable(formgrader, page):
     room, address = formgrader
     room.submit(HOSTILE_ID, hostile_notebook(room), name=f"<img src=x onerror={MARK}>.ipynb")
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         gradebook.add_student(HOSTILE_ID, first_name=SCRIPT, last_name=SCRIPT)
     room.shell("torchgrade", "grade", "tiny", "--jobs", "1")
     room.shell("torchgrade", "report", "tiny")

@@ -5,7 +5,6 @@ import nbformat
 import pytest
 
 from torchgrade.errors import UserError
-from torchgrade.record import open_gradebook
 
 pytestmark = pytest.mark.usefixtures("judge")
 
@@ -23,7 +22,7 @@ def test_each_status(room):
     room.submit("damaged", b'{"cells": [')
     room.submit("pdf", b"%PDF", name="lab.pdf")
     room.submit("resubmitted")
-    with open_gradebook(room.course) as gradebook:
+    with room.gradebook() as gradebook:
         gradebook.add_student("absent")
     printed = room.run("grade", "tiny")
     room.submit("resubmitted", double="return 0")

@@ -1,0 +1,34 @@
+"""The cells of an instructor's own notebook. Unlike a student's, their metadata is believed."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class AuthoredCell:
+    kind: str
+    id: str
+    source: str
+    grading: dict[str, Any]  # its nbgrader metadata
+
+    @property
+    def grade_id(self) -> str:
+        return self.grading.get("grade_id", "")
+
+    @property
+    def is_answer(self) -> bool:
+        """To an exercise or to a written question."""
+        return bool(self.grading.get("solution"))
+
+
+def authored_cells(notebook: bytes) -> list[AuthoredCell]:
+    return [
+        AuthoredCell(
+            kind=cell["cell_type"],
+            id=cell.get("id", ""),
+            source="".join(cell["source"]),
+            grading=cell.get("metadata", {}).get("nbgrader", {}),
+        )
+        for cell in json.loads(notebook)["cells"]
+    ]

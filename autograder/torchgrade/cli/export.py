@@ -1,0 +1,129 @@
+"""The command that takes grades, or a Gradescope autograder, out of the course."""
+
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from torchgrade.cli.display import say, shown
+from torchgrade.cli.options import Trust
+from torchgrade.cli.saving import save
+from torchgrade.course import Course
+from torchgrade.errors import UserError
+from torchgrade.text import counted
+
+app = typer.Typer()
+
+
+class Visibility(StrEnum):
+    visible = "visible"
+    after_due_date = "after_due_date"
+    after_published = "after_published"
+
+
+@app.command()
+def export(
+    first: Annotated[
+        str | None,
+        typer.Argument(metavar="LAB|gradescope", help="Default: every lab's total."),
+    ] = None,
+    second: Annotated[
+        str | None, typer.Argument(metavar="LAB", help="After `gradescope`: the lab.")
+    ] = None,
+    into: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Fill in a copy of this gradebook from the LMS."),
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="TITLE", help="The lab's title in that gradebook.")
+    ] = None,
+    autograded_only: Annotated[
+        bool, typer.Option("--autograded-only", help="Fill in without the written questions.")
+    ] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: in exports/.")
+    ] = None,
+    visibility: Annotated[
+        Visibility, typer.Option(help="When Gradescope shows students their marks.")
+    ] = Visibility.after_published,
+    trust: Trust = False,
+) -> None:
+    """Write grades for an LMS, or a Gradescope autograder."""
+    course = Course.find()
+    if not into and (column or autograded_only):
+        raise UserError("--column and --autograded-only go with --into FILE.")
+    match [word for word in (first, second) if word]:
+        case ["gradescope", lab] if not into:
+            _export_gradescope(course, lab, visibility, trust, output)
+        case [lab] if lab != "gradescope" and into:
+            _export_into(course, lab, into, column, autograded_only, output)
+        case [lab] if lab != "gradescope":
+            _export_lab(course, lab, output)
+        case [] if not into:
+            _export_course(course, output)
+        case _:
+            raise UserError(
+                "Use `export [LAB]`, `export LAB --into FILE` or `export gradescope LAB`."
+            )
+
+
+def _export_course(course: Course, output: Path | None) -> None:
+    from torchgrade.lms import plain
+
+    table, students = plain.course_table(course)
+    path = _save(course, table, output, "grades.csv")
+    print(f"Wrote {path}: {counted(students, 'student')}.")
+
+
+def _export_lab(course: Course, name: str, output: Path | None) -> None:
+    from torchgrade.lms import plain
+    from torchgrade.record import standings
+
+    lab = course.lab(name)
+    if not (students := standings(course, lab)):
+        raise UserError(
+            f"There are no students yet. Start with `torchgrade collect {lab.name} ZIP`."
+        )
+    path = _save(course, plain.lab_table(course, lab, students), output, f"{lab.name}.csv")
+    statuses = Counter(standing.status for standing in students).most_common()
+    print(f"Wrote {path}: {', '.join(f'{count:,} {status}' for status, count in statuses)}.")
+
+
+def _export_into(
+    course: Course,
+    name: str,
+    into: Path,
+    column: str | None,
+    autograded_only: bool,
+    output: Path | None,
+) -> None:
+    from torchgrade.lms import filling, messages
+
+    lab = course.lab(name)
+    filled = filling.fill(course, lab, into, column, autograded_only)
+    say(messages.describe_filling(filled))
+    if not filled.grades:
+        raise UserError(f"Nobody in {into} has a final grade for {lab.name}. Nothing was written.")
+    sheet, grades = filled.worksheet, counted(len(filled.grades), "grade")
+    path = _save(course, sheet.filled(filled.grades), output, f"{lab.name}-{sheet.lms.lower()}.csv")
+    say([f"Wrote {path} for {sheet.lms}: {grades} under {sheet.table.header[sheet.column]!r}."])
+
+
+def _export_gradescope(
+    course: Course, name: str, visibility: str, trust: bool, output: Path | None
+) -> None:
+    from torchgrade.lms.gradescope.bundle import autograder_zip
+
+    lab = course.lab(name)
+    archive, needs = autograder_zip(course, lab, visibility, trust)
+    path = _save(course, archive, output, f"{lab.name}-gradescope.zip")
+    print(f"Wrote {path}. It holds the answers and the course's seed: keep it from students.")
+    print(f"Set the autograder's points to {lab.max_score:g}.")
+    print(f"The reference took {needs.memory_mb:,.0f} MB and {needs.cpu_seconds:.0f} CPU seconds.")
+    say(needs.advice() or ["That fits Gradescope's default limits."])
+
+
+def _save(course: Course, content: bytes, output: Path | None, name: str) -> Path:
+    return shown(save(content, course.root / "exports" / name, output))

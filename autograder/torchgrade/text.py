@@ -1,0 +1,28 @@
+"""Numbers and names as people read them, in a terminal, a page or a spreadsheet."""
+
+from collections.abc import Sequence
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def points_text(points: float | None) -> str:
+    """At most two decimals, and nothing for what is not known."""
+    return "" if points is None else f"{points + 0.0:.2f}".rstrip("0").rstrip(".")
+
+
+def points_or_dash(points: float | None) -> str:
+    return points_text(points) or "–"
+
+
+def printable(text: str) -> str:
+    """A student's text may hold escape codes, which a terminal would obey."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Plain columns: a class of 2,000 takes Rich's tables seconds to lay out."""
+    shown = [[printable(text) for text in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in shown)
