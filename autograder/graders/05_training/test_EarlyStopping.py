@@ -1,7 +1,7 @@
 from torchgrade.grader import builds_on, once, side_promise, weight
 
 from ..stopping import (
-    INF,
+    EXTREMES,
     NAN,
     Stamped,
     assert_restored,
@@ -22,7 +22,7 @@ def play(stopper_class, scripts):
     return verdicts
 
 
-def play_and_restore(stopper_class, losses, patience, min_delta, device):
+def play_and_restore(stopper_class, device, losses, patience, min_delta):
     model, other = Stamped().to(device), Stamped().to(device)
     stopper, states = stopper_class(patience=patience, min_delta=min_delta), []
     for epoch, loss in enumerate(losses, start=1):
@@ -35,12 +35,18 @@ def play_and_restore(stopper_class, losses, patience, min_delta, device):
     return states
 
 
+def restore_each(stopper_class, scripts, device):
+    return [play_and_restore(stopper_class, device, *script) for script in scripts]
+
+
 def states_after_updates(stopper_class, device):
     model, stopper, states = Stamped().to(device), stopper_class(2), []
     for epoch, loss in enumerate([2.0, 1.0, 3.0, 4.0], start=1):
         model.stamp(epoch)
+        model.train(training := epoch % 2 == 1)
         stopper.update(loss, model)
-        states.append((model.read(), model.training and model.weight.requires_grad))
+        flags = [model.training, model.weight.requires_grad, model.bias.requires_grad]
+        states.append((model.read(), flags == [training, True, False]))
     return states
 
 
@@ -106,12 +112,15 @@ def test_unusual_losses(answer):
     assert_follows_rule(
         answer,
         ([0.5, NAN, NAN], 2, 0.0, "NaN should count as a miss."),
-        ([0.5, NAN, 0.4, INF, 0.45], 2, 0.0, "NaN and infinity are misses like any other."),
+        ([0.5, NAN, 0.4, NAN, 0.45], 2, 0.0, "NaN is a miss like any other."),
         ([NAN, 0.5, 0.4, 0.6, 0.7], 2, 0.0, "A first loss of NaN should not become the best."),
         ([NAN, NAN], 2, 0.0, "NaN should count as a miss, even as the first loss."),
         ([1e30, 1e29, 1e30], 1, 0.0, first),
         ([0.0, 1.0, 0.5], 2, 0.0, "A loss may be zero or negative."),
         ([-1.0, -2.0, -1.5, -1.0], 2, 0.0, "A loss may be zero or negative."),
+        ([-1.0, -1.25, -1.5, -9.0], 3, 2.0, "`min_delta` is an amount, whatever the loss's sign."),
+        ([0.5, 0.6, NAN, 0.7], 3, 0.0, "NaN should add one to the count of misses."),
+        *[(losses, patience, 0.0, cause) for losses, patience, cause in EXTREMES],
     )
 
 
@@ -120,11 +129,12 @@ def test_restore(answer, device):
     """Restores the best state, buffers included"""
     scripts = [
         ([0.9, 0.5, 0.7, 0.6], 2, 0.0),
-        ([0.2, 0.3], 1, 0.0),
+        ([0.0, 0.3], 1, 0.0),
+        ([NAN, *[-float(epoch) for epoch in range(10)]], 2, 0.0),
         ([3.0, 4.0, 2.0, 2.0, 1.875, NAN], 5, 0.25),
     ]
-    for script in scripts:
-        first, second, elsewhere = answer.probe(play_and_restore, *script, device)
+    for script, states in zip(scripts, answer.probe(restore_each, scripts, device), strict=True):
+        first, second, elsewhere = states
         assert_restored(first, follow_rule(*script)[1], LATER)
         assert second == first, "After one restore and more training, a second restore failed."
         assert elsewhere == first, "The state is not loaded into the model passed to `restore`."
@@ -133,5 +143,5 @@ def test_restore(answer, device):
 @side_promise
 def test_update_leaves_the_model(answer, device):
     """`update` does not change the model"""
-    for epoch, (state, trains) in enumerate(answer.probe(states_after_updates, device), start=1):
-        assert set(state.values()) == {epoch} and trains, "A call of `update` changed the model."
+    for epoch, (state, as_set) in enumerate(answer.probe(states_after_updates, device), start=1):
+        assert set(state.values()) == {epoch} and as_set, "A call of `update` changed the model."

@@ -1,10 +1,10 @@
-"""Two runs feed every check. Records are judged against the steps that the answer really took,
+"""Two runs feed most checks. Records are judged against the steps that the answer really took,
 so that a fault in the updates does not cost the bookkeeping marks too."""
 
 import torch
 import torch.nn.functional as F
 
-from torchgrade.grader import fail, once, side_promise, weight
+from torchgrade.grader import builds_on, fail, once, side_promise, weight
 
 from ..loop_checks import (
     assert_accuracy,
@@ -21,6 +21,16 @@ from ..loop_checks import (
     steps_of,
 )
 from ..loops import Toy, unusual_loss
+from ..odd_batches import Picky
+from ..odd_checks import (
+    assert_history,
+    assert_measured_accuracy,
+    loader_cases,
+    long_run,
+    loss_cases,
+    outcomes,
+    score_cases,
+)
 
 KEYS = ("train_loss", "valid_loss", "valid_accuracy")
 TRAIN, VALID = list(range(14)), list(range(14, 27))
@@ -55,12 +65,19 @@ def awkward_fit(fit, problem, device):
     return {"histories": histories, "passes": passes, "weights": model.flat_weights()}
 
 
-def ordinary(answer, device):
-    return answer.shared(ordinary_fit, problem(), device)
+def fit_case(fit, case):
+    model, loader = Picky(case, training=True), case.loader()
+    optimizer = case.optimizer(model.parameters())
+    history = fit(model, loader, loader, case.loss_fn, optimizer, case.epochs)
+    return {"histories": [history], "weight": model.weight.item()}
 
 
-def awkward(answer, device):
-    return answer.shared(awkward_fit, problem(), device)
+def ordinary(answer):
+    return answer.shared(ordinary_fit, problem(), answer.device)
+
+
+def awkward(answer):
+    return answer.shared(awkward_fit, problem(), answer.device)
 
 
 def epochs_of(run):
@@ -70,15 +87,12 @@ def epochs_of(run):
     return in_batches(steps, len(steps) // EPOCHS)
 
 
-def records_of(run, lengths):
+def records_of(run, lengths, cause="There should be one record for each epoch of this call."):
     for history, length in zip(run["histories"], lengths, strict=True):
         if not isinstance(history, list | tuple) or not all(isinstance(r, dict) for r in history):
             fail("The result is not a list of dicts.", "It should hold a dict for each epoch.")
         if len(history) != length:
-            fail(
-                f"A call with epochs={length} returned {len(history)} records.",
-                "There should be one record for each epoch of this call.",
-            )
+            fail(f"A call with epochs={length} returned {len(history)} records.", cause)
     records = [record for history in run["histories"] for record in history]
     for key in KEYS:
         if any(key not in record for record in records):
@@ -123,21 +137,21 @@ def assert_validation(run, records, batches, loss_fn):
 
 
 @weight(4)
-def test_updates(answer, device):
+def test_updates(answer):
     """Each step follows its own batch's gradient"""
-    assert_updates(ordinary(answer, device), F.cross_entropy, LR)
+    assert_updates(ordinary(answer), F.cross_entropy, LR)
 
 
 @weight(2)
-def test_given_optimizer(answer, device):
+def test_given_optimizer(answer):
     """Uses the given loss and optimizer, whose state lasts across epochs and calls"""
-    assert_updates(awkward(answer, device), unusual_loss, LR, MOMENTUM)
+    assert_updates(awkward(answer), unusual_loss, LR, MOMENTUM)
 
 
 @weight(2)
-def test_every_batch(answer, device):
+def test_every_batch(answer):
     """Steps on every batch that the loader yields, afresh in each epoch"""
-    batches = [step["rows"] for step in steps_of(awkward(answer, device)["passes"])]
+    batches = [step["rows"] for step in steps_of(awkward(answer)["passes"])]
     want = in_batches(TRAIN_PART, 4)
     assert batches != want[:-1] * EPOCHS, "The short last batch is never trained on."
     assert set(sum(batches, [])).isdisjoint(VALID), "The model was trained on validation data."
@@ -146,7 +160,7 @@ def test_every_batch(answer, device):
             f"Three epochs of {len(want)} batches led to {len(batches)} steps.",
             "The steps should be on the training loader's own batches, once in each epoch.",
         )
-    orders = [[step["rows"] for step in steps] for steps in epochs_of(ordinary(answer, device))]
+    orders = [[step["rows"] for step in steps] for steps in epochs_of(ordinary(answer))]
     assert all(sorted(sum(order, [])) == TRAIN for order in orders), (
         "With a loader that shuffles, some samples were left out of an epoch or used twice."
     )
@@ -157,44 +171,63 @@ def test_every_batch(answer, device):
 
 @weight(2)
 @side_promise
-def test_train_mode(answer, device):
+def test_train_mode(answer):
     """Trains in train mode in every epoch, whatever mode the model came in"""
-    assert_train_mode(ordinary(answer, device)["passes"])
-    assert_train_mode(awkward(answer, device)["passes"])
+    assert_train_mode(ordinary(answer)["passes"])
+    assert_train_mode(awkward(answer)["passes"])
 
 
 @weight(2)
 @side_promise
-def test_validation_mode(answer, device):
+def test_validation_mode(answer):
     """Validates in eval mode with gradients off"""
-    for run in (ordinary(answer, device), awkward(answer, device)):
+    for run in (ordinary(answer), awkward(answer)):
         passes = [one for one in run["passes"] if one["rows"][0] in VALID]
         assert_eval_mode(passes)
         assert_no_graph(passes)
 
 
 @side_promise
-def test_records(answer, device):
+def test_records(answer):
     """Returns a dict of plain numbers for each epoch of the call"""
-    records = records_of(ordinary(answer, device), [EPOCHS])
-    for record in records + records_of(awkward(answer, device), [2, 1]):
+    records = records_of(ordinary(answer), [EPOCHS])
+    for record in records + records_of(awkward(answer), [2, 1]):
         for key in KEYS:
             assert_plain(record[key], f"`{key}`")
 
 
 @weight(3)
-def test_train_loss(answer, device):
+def test_train_loss(answer):
     """`train_loss` is the mean over samples of the losses stepped on"""
-    run = ordinary(answer, device)
+    run = ordinary(answer)
     assert_train_losses(run, records_of(run, [EPOCHS]), F.cross_entropy)
-    run = awkward(answer, device)
+    run = awkward(answer)
     assert_train_losses(run, records_of(run, [2, 1]), unusual_loss)
 
 
 @weight(3)
-def test_validation_values(answer, device):
+def test_validation_values(answer):
     """`valid_loss` and `valid_accuracy` are those at the end of each epoch"""
-    run = ordinary(answer, device)
+    run = ordinary(answer)
     assert_validation(run, records_of(run, [EPOCHS]), in_batches(VALID, 8), F.cross_entropy)
-    run, batches = awkward(answer, device), in_batches([VALID[at] for at in VALID_PART], 6)
+    run, batches = awkward(answer), in_batches([VALID[at] for at in VALID_PART], 6)
     assert_validation(run, records_of(run, [2, 1]), batches, unusual_loss)
+
+
+@builds_on(
+    test_updates,
+    test_given_optimizer,
+    test_every_batch,
+    test_train_mode,
+    test_validation_mode,
+    test_train_loss,
+    test_validation_values,
+)
+def test_unusual_runs(answer):
+    """Runs the same plain loop on any batches and losses, however long it runs"""
+    cases = [*loader_cases(), *loss_cases(), score_cases()[0], long_run()]
+    for case, run in outcomes(answer, fit_case, cases):
+        records = records_of(run, [case.epochs], case.cause)
+        assert_history(records, run["weight"], case)
+        for record in records:
+            assert_measured_accuracy(record["valid_accuracy"], case, "`valid_accuracy`")

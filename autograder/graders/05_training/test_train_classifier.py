@@ -33,9 +33,11 @@ class Network(nn.Module):
 
 def train(train_classifier, x, y, device):
     model = Network().to(device)
-    train_classifier(model, x.to(device), y.to(device))
+    given = [x.to(device, copy=True), y.to(device, copy=True)]
+    train_classifier(model, *given)
+    kept = given[0].cpu().equal(x) and given[1].cpu().equal(y)
     parameters = [one.detach() for one in model.parameters()]
-    return {"parameters": parameters, "first_backward": model.first_backward[:2]}
+    return {"parameters": parameters, "first_backward": model.first_backward[:2], "kept": kept}
 
 
 def training(answer, device):
@@ -75,7 +77,8 @@ def test_learns_the_rule(answer, device):
 
 @side_promise
 def test_loss(answer, device):
-    """Trains on the binary cross-entropy of the model's probabilities"""
+    """Trains on the binary cross-entropy of the model's probabilities, with the data as given"""
+    assert training(answer, device)["kept"], "`x` or `y` was changed in place."
     if seen := training(answer, device)["first_backward"]:
         p, gradient = seen
         # The gradient of BCE is -c/p where the label is 1 and c/(1 - p) where it is 0, for one c.

@@ -1,6 +1,6 @@
 import torch
 
-from torchgrade.grader import assert_close, once, side_promise, weight
+from torchgrade.grader import assert_close, builds_on, once, side_promise, weight
 
 from ..loop_checks import (
     assert_no_device_fault,
@@ -11,6 +11,15 @@ from ..loop_checks import (
     loss_on,
 )
 from ..loops import Toy, device_faults, unusual_loss
+from ..odd_batches import Picky
+from ..odd_checks import (
+    assert_trained_weight,
+    assert_training_loss,
+    dtype_cases,
+    loader_cases,
+    loss_cases,
+    outcomes,
+)
 
 BATCHES = [[0, 1, 2, 3], [4], [5, 6, 7, 8, 9, 10]]
 LR, MOMENTUM = 0.3, 0.8
@@ -44,6 +53,14 @@ def take_steps(train_step, problem, device):
     return {"passes": passes, "losses": losses, "weights": weights}
 
 
+def step_through(train_step, case):
+    model, total = Picky(case, training=True), 0.0
+    optimizer = case.optimizer(model.parameters())
+    for rows, size in zip(case.batches(), case.sizes, strict=True):
+        total += size * train_step(model, case.x[rows], case.y[rows], case.loss_fn, optimizer)
+    return float(total) / sum(case.sizes), model.weight.item()
+
+
 def step_elsewhere(train_step):
     def run(model, loader):
         optimizer = torch.optim.SGD(model.parameters(), lr=LR)
@@ -52,27 +69,27 @@ def step_elsewhere(train_step):
     return device_faults(run)
 
 
-def steps(answer, device):
-    return answer.shared(take_steps, problem(), device)
+def steps(answer):
+    return answer.shared(take_steps, problem(), answer.device)
 
 
 @weight(2)
-def test_first_step(answer, device):
+def test_first_step(answer):
     """Moves the weights down this batch's gradient"""
-    assert_stepped(steps(answer, device)["weights"][0], problem(), BATCHES[:1], unusual_loss, LR)
+    assert_stepped(steps(answer)["weights"][0], problem(), BATCHES[:1], unusual_loss, LR)
 
 
 @weight(3)
-def test_later_steps(answer, device):
+def test_later_steps(answer):
     """Later steps use their own gradient and the optimizer's state"""
-    weights = steps(answer, device)["weights"][-1]
+    weights = steps(answer)["weights"][-1]
     assert_stepped(weights, problem(), BATCHES, unusual_loss, LR, MOMENTUM)
 
 
 @weight(2)
-def test_returned_loss(answer, device):
+def test_returned_loss(answer):
     """Returns the loss that it stepped on, as a number"""
-    run = steps(answer, device)
+    run = steps(answer)
     before = [problem().weights, *run["weights"][:-1]]
     for got, rows, old, new in zip(run["losses"], BATCHES, before, run["weights"], strict=True):
         assert_plain(got, "the returned loss")
@@ -89,10 +106,19 @@ def test_returned_loss(answer, device):
         )
 
 
+@builds_on(test_first_step, test_later_steps, test_returned_loss)
+def test_unusual_batches(answer):
+    """Takes the same plain step on any batch, with any loss"""
+    cases = loader_cases() + loss_cases() + dtype_cases()
+    for case, (loss, trained) in outcomes(answer, step_through, cases):
+        assert_training_loss(loss, case, "the returned loss")
+        assert_trained_weight(trained, case)
+
+
 @side_promise
-def test_one_pass_in_train_mode(answer, device):
+def test_one_pass_in_train_mode(answer):
     """Runs the model once, in train mode"""
-    passes = steps(answer, device)["passes"]
+    passes = steps(answer)["passes"]
     assert_train_mode(passes)
     assert len(passes) == len(BATCHES), (
         "The model ran more than once in a step. With dropout, two passes give different losses."

@@ -38,6 +38,18 @@ def listener(hear, order=0):
     return SimpleNamespace(order=order, **{event: partial(hear, event) for event in EVENTS})
 
 
+def listeners(hear):
+    """Callbacks that call `hear(event, learn, in_order)`, which tells if `order` was heeded."""
+    waiting = []
+
+    def hear_second(event, learn):
+        hear(event, learn, waiting == [event])
+        waiting.clear()
+
+    first = listener(lambda event, learn: waiting.append(event), -1)
+    return [listener(hear_second), SimpleNamespace(order=0), first]
+
+
 def tell(callback, learn, *events):
     for event in events:
         getattr(callback, event, lambda learn: None)(learn)

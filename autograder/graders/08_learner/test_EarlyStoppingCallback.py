@@ -1,6 +1,6 @@
-from torchgrade.grader import AnswerError, builds_on, fail, likely, once, side_promise, weight
+from torchgrade.grader import builds_on, fail, likely, once, side_promise, weight
 
-from ..stopping import NAN, Stamped, assert_restored, follow_rule, random_script
+from ..stopping import EXTREMES, NAN, Stamped, assert_restored, follow_rule, random_script
 from .pretend import pretend_fit, pretend_learner, tell
 
 UNTRAINED = 99
@@ -11,7 +11,7 @@ def fit_on(callback, learn, key, values):
     learn.model.stamp(UNTRAINED)
     epochs, undisturbed, latest = 0, True, UNTRAINED
     for epoch in pretend_fit(callback, learn, len(values)):
-        undisturbed &= learn.model.weight.item() == latest
+        undisturbed &= round(learn.model.weight.item()) == latest
         epochs = latest = epoch + 1
         learn.model.stamp(latest)
         learn.results = {"train_loss": 1.0, "valid_loss": 1.0, "score": 1.0, key: values[epoch]}
@@ -29,17 +29,38 @@ def fit_each(callback_class, scripts, device):
 
 
 def keeps_anothers_stop(callback_class):
-    callback, learn, kept = callback_class(patience=5), pretend_learner(Stamped(), epochs=2), []
+    """Whether the flag stays set, and the epoch that it then restores."""
+    callback, learn, kept = callback_class(patience=5), pretend_learner(Stamped(), epochs=3), []
     tell(callback, learn, "before_fit")
-    for learn.epoch, loss in enumerate([1.0, 2.0]):
+    for learn.epoch, loss in enumerate([2.0, 1.0, 3.0]):
         learn.results, learn.should_stop = {"valid_loss": loss}, True
-        tell(callback, learn, "after_epoch")
+        learn.model.stamp(learn.epoch + 1)
+        tell(callback, learn, "before_epoch", "after_epoch")
         kept.append(bool(learn.should_stop))
-    return all(kept)
+    tell(callback, learn, "after_fit")
+    return all(kept), learn.model.read()["weight"]
 
 
-def construct(callback_class, mode):
-    callback_class(mode=mode)
+def fit_beside_another(callback_class):
+    """The epochs run and the one restored, while other callbacks begin fits of their own."""
+    learn, other = pretend_learner(Stamped()), pretend_learner(Stamped())
+    for epoch in pretend_fit(callback_class("score", 2, 0.25, "max"), learn, 5):
+        learn.results = {"score": [1.0, 2.0, 2.125, 0.0, 9.0][epoch]}
+        learn.model.stamp(epoch + 1)
+        tell(callback_class(), other, "before_fit")
+    return learn.epoch + 1, learn.model.read()["weight"]
+
+
+def outcomes_of_modes(callback_class, modes):
+    outcomes = []
+    for mode in modes:
+        try:
+            callback_class(mode=mode)
+        except Exception as error:
+            outcomes.append("refused" if isinstance(error, ValueError) else "crashed")
+        else:
+            outcomes.append("accepted")
+    return outcomes
 
 
 @once
@@ -144,21 +165,36 @@ def test_second_fit(answer):
     assert runs[2]["state"]["weight"] == 1, "It loaded a state that it kept from the fit before."
 
 
+@builds_on(test_patience, test_progress, test_monitor_and_mode, test_restores)
+def test_unusual_fits(answer):
+    """Is exact for values of any size, and beside other callbacks"""
+    by_name = "Only `mode` says which way is better, not the name of what is watched."
+    assert_stops(
+        answer,
+        *[({"patience": patience}, values, cause) for values, patience, cause in EXTREMES],
+        ({"mode": "max", "patience": 1}, [-1e300, 0.0, 0.7, 0.7], "Values may be of any size."),
+        ({"monitor": "accuracy", "patience": 1}, [0.5, 0.4, 0.6], by_name),
+    )
+    assert answer.shared(keeps_anothers_stop)[1] == 2, (
+        "An epoch can be the best even if another callback has asked to stop."
+    )
+    assert answer.probe(fit_beside_another) == (4, 2), (
+        "Its fit was disturbed by another `EarlyStoppingCallback`. Do they share their state?"
+    )
+
+
 @side_promise
 def test_never_clears_the_flag(answer):
     """Leaves another callback's request to stop in force"""
-    assert answer.probe(keeps_anothers_stop), (
-        "Another callback had set `should_stop`, and this one cleared it."
-    )
+    kept, _ = answer.shared(keeps_anothers_stop)
+    assert kept, "Another callback had set `should_stop`, and this one cleared it."
 
 
 @side_promise
 def test_unknown_mode(answer):
     """Refuses an unknown `mode`"""
-    for mode in ("maximum", "m"):
-        try:
-            answer.probe(construct, mode)
-        except AnswerError as error:
-            assert error.kind == "ValueError", "An unknown `mode` should raise `ValueError`."
-        else:
+    modes = ["maximum", "minimum", "m", "", "MIN", "max ", "auto", None]
+    for mode, outcome in zip(modes, answer.probe(outcomes_of_modes, modes), strict=True):
+        if outcome == "accepted":
             fail(f"mode={mode!r} was accepted.", "A mistyped mode would watch the wrong way.")
+        assert outcome == "refused", "An unknown `mode` should raise `ValueError`."

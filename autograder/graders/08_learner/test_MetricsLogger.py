@@ -1,14 +1,21 @@
+import math
 import random
 
 from torch import nn
 
-from torchgrade.grader import fail, likely, on_cpu, once, side_promise, weight
+from torchgrade.grader import builds_on, fail, likely, on_cpu, once, side_promise, weight
 
-from .pretend import pretend_fit, pretend_learner
+from .pretend import pretend_fit, pretend_learner, tell
 
 pytestmark = on_cpu
 
 FITS = (3, 2)
+LONG_FIT = 1100
+UNUSUAL = [
+    {"train_loss": 0.0, "valid_loss": math.nan, "phase": "warm-up", "_steps": 7},
+    {"train_loss": -1e-300, "valid_loss": math.inf, "note": ""},
+    {"train_loss": 1.0, "valid_loss": 1.0, "lr": 0.1},
+]
 
 
 @once
@@ -40,6 +47,20 @@ def log_to_nowhere(logger_class):
             learn.results = {"train_loss": 1.0, "valid_loss": 2.0}
         lengths.append((before, len(logger.history)))
     return lengths
+
+
+def log_unusual_fits(logger_class):
+    """One learner with odd results and a stop, then another whose results long stay the same."""
+    logged = []
+    logger, learn = logger_class(logged.append), pretend_learner(nn.PReLU())
+    for epoch in pretend_fit(logger, learn, len(UNUSUAL)):
+        learn.results, learn.should_stop = dict(UNUSUAL[epoch]), epoch == len(UNUSUAL) - 1
+    early = [[dict(record) for record in records] for records in (logger.history, logged)]
+    learn = pretend_learner(nn.PReLU(), epochs=LONG_FIT, results=dict(UNUSUAL[-1]))
+    tell(logger, learn, "before_fit")
+    for learn.epoch in range(LONG_FIT):
+        tell(logger, learn, "before_epoch", "after_epoch")
+    return early, [len(logger.history), len(logged), logger.history[-1]["epoch"]]
 
 
 def order_of(logger_class):
@@ -101,6 +122,24 @@ def test_without_log(answer):
         lengths = answer.probe(log_to_nowhere)
     assert lengths == [(0, 1), (0, 1)], (
         "Each new logger should start with an empty history of its own, and add to it."
+    )
+
+
+@builds_on(test_history, test_epoch_numbers, test_log)
+def test_any_results(answer):
+    """Records whatever the results hold, at every epoch of any fit"""
+    with likely("The results may hold strings and NaN, and their keys may change."):
+        early, counts = answer.probe(log_unusual_fits)
+    want = [{**one, "epoch": number} for number, one in enumerate(UNUSUAL, start=1)]
+    for records in early:
+        assert len(records) == len(want), "An epoch with a NaN or a stop needs its record too."
+        for record, due in zip(records, want, strict=True):
+            if {key: repr(record[key]) for key in record} != {key: repr(due[key]) for key in due}:
+                cause = "It should hold just that epoch's results, of any kind, and its number."
+                fail(f"A record is {record}, where {due} is right.", cause)
+    assert counts == [len(UNUSUAL) + LONG_FIT] * 3, (
+        "In a long fit of a second learner, with unchanging results, records were lost or "
+        "the count began again."
     )
 
 

@@ -1,8 +1,19 @@
+import math
+
 import torch
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
-from torchgrade.grader import assert_close, assert_tensor, likely, once, side_promise, weight
+from torchgrade.grader import (
+    assert_close,
+    assert_tensor,
+    builds_on,
+    fail,
+    likely,
+    once,
+    side_promise,
+    weight,
+)
 
 from ..loop_checks import (
     assert_eval_mode,
@@ -14,6 +25,8 @@ from ..loop_checks import (
     pair_of,
 )
 from ..loops import Toy, device_faults
+from ..odd_batches import Case
+from ..odd_checks import DROPPED, MIXED_MODES, outcomes
 
 NAMES = "`(preds, targets)`"
 YIELDED = [10, 3, 7, 0, 9, 4, 11, 6, 1]
@@ -30,6 +43,38 @@ def stand_in(model, loader):
 @once
 def problem():
     return draw_problem(12, misses=range(0, 12, 2))
+
+
+@once
+def unusual_cases():
+    exact = "Every value should come back exactly as it was, in its own dtype."
+    extremes = torch.tensor([math.nan, math.inf, -1e300, 1e-300, 1 / 3], dtype=torch.float64)
+    rows, many = torch.arange(5), torch.arange(3000, dtype=torch.int32)
+    return [
+        Case(exact, extremes, extremes.flip(0), (2, 3)),
+        Case(exact, rows + 2**60, rows > 2, (5,)),
+        Case(exact, rows.half().view(5, 1, 1, 1), rows.to(torch.uint8), (1, 4)),
+        Case("Every batch counts, however many and large.", many, many, (*[1] * 101, 2899)),
+        Case(DROPPED, rows.float(), rows, (2, 2)),
+        Case(MIXED_MODES, rows[:1].float(), rows[:1], (1,), mixed_modes=True),
+    ]
+
+
+class Through(nn.Module):
+    """Its output is its input, unless its frozen layer is in train mode."""
+
+    def __init__(self, mixed_modes):
+        super().__init__()
+        self.layer = nn.PReLU().requires_grad_(False)
+        self.eval().layer.train(mixed_modes)
+
+    def forward(self, x):
+        return x + 1 if self.layer.training else x
+
+
+def collect_case(collect_preds, case):
+    model = Through(case.mixed_modes)
+    return collect_preds(model, case.loader()), model.layer.weight.requires_grad
 
 
 def collect_part(collect_preds, problem, device):
@@ -62,15 +107,15 @@ def collect_elsewhere(collect_preds):
     return device_faults(run), any(stayed)
 
 
-def part_run(answer, device):
+def part_run(answer):
     with likely(JOINING, when="size"):
-        return answer.shared(collect_part, problem(), device)
+        return answer.shared(collect_part, problem(), answer.device)
 
 
 @weight(4)
-def test_outputs_and_targets(answer, device):
+def test_outputs_and_targets(answer):
     """Gives the raw outputs and the targets of what the loader yields, in its order"""
-    preds, targets = pair_of(part_run(answer, device)["result"], NAMES)
+    preds, targets = pair_of(part_run(answer)["result"], NAMES)
     toy = problem()
     scores = linear(toy.weights, toy.x[YIELDED])
     lookalikes = {
@@ -86,12 +131,12 @@ def test_outputs_and_targets(answer, device):
 
 
 @weight(2)
-def test_any_shape_and_dtype(answer, device):
+def test_any_shape_and_dtype(answer):
     """Keeps the shapes and dtypes of outputs and targets"""
     for x_shape, y_shape in [((5,), (5, 1)), ((4, 1, 3), (4, 2))]:
         x, y = torch.randn(x_shape, dtype=torch.float64), torch.randn(y_shape)
         with likely(JOINING):
-            result = answer.probe(collect_echoes, x, y, device, batch_size=2)
+            result = answer.probe(collect_echoes, x, y, answer.device, batch_size=2)
         for got, want, name in zip(
             pair_of(result, NAMES), (x, y), ("`preds`", "`targets`"), strict=True
         ):
@@ -100,10 +145,10 @@ def test_any_shape_and_dtype(answer, device):
 
 
 @weight(2)
-def test_shuffled(answer, device):
+def test_shuffled(answer):
     """Keeps outputs and targets in step when the loader shuffles"""
     y = torch.arange(32).view(16, 2)
-    result = answer.probe(collect_echoes, y.float(), y, device, batch_size=8, shuffle=True)
+    result = answer.probe(collect_echoes, y.float(), y, answer.device, batch_size=8, shuffle=True)
     preds, targets = pair_of(result, NAMES)
     assert_tensor(targets, JOINING, shape=y.shape, what="`targets`")
     cause = "The rows are out of step: a loader that shuffles gives a new order at every pass."
@@ -112,12 +157,25 @@ def test_shuffled(answer, device):
 
 @weight(2)
 @side_promise
-def test_eval_mode_without_gradients(answer, device):
+def test_eval_mode_without_gradients(answer):
     """Runs in eval mode with gradients off, and leaves the model able to train"""
-    run = part_run(answer, device)
+    run = part_run(answer)
     assert_eval_mode(run["passes"])
     assert_no_graph(run["passes"])
     assert_left_alone(run, problem())
+
+
+@builds_on(test_outputs_and_targets, test_any_shape_and_dtype, test_eval_mode_without_gradients)
+def test_unusual_batches(answer):
+    """Is exact for any values, dtypes and batches"""
+    for case, (result, thawed) in outcomes(answer, collect_case, unusual_cases()):
+        wanted = {"`preds`": case.x, "`targets`": case.y}
+        for got, (name, data) in zip(pair_of(result, NAMES), wanted.items(), strict=True):
+            want = data[: sum(case.sizes)]
+            assert_tensor(got, case.cause, shape=want.shape, dtype=want.dtype, what=name)
+            if got.detach().numpy().tobytes() != want.numpy().tobytes():
+                fail(f"The values of {name} are not those of the batches.", case.cause)
+        assert not thawed, "A parameter that came frozen was left with `requires_grad` on."
 
 
 @side_promise

@@ -2,11 +2,23 @@ from types import SimpleNamespace
 
 from torch import nn
 
-from torchgrade.grader import fail, likely, side_promise, weight
+from torchgrade.grader import builds_on, fail, likely, side_promise, weight
 
 from .pretend import EVENTS, listener, pretend_learner, tell_all
 
-ORDERS = [3, -1, 10, 0, 3, 0, -1, 2, 3]
+ORDERS = [3, -1, 10, 0.5, 0, 3, 0.25, 0, -1, 2, 3, 1001, -200, 1000, 0]
+ERRORS = (
+    AttributeError,
+    TypeError,
+    KeyError,
+    ValueError,
+    RuntimeError,
+    NotImplementedError,
+    StopIteration,
+    AssertionError,
+    Exception,
+    KeyboardInterrupt,
+)
 
 
 def stand_in(learn, event):
@@ -21,7 +33,17 @@ class Numbered:
 
     def after_epoch(self, learn):
         self.heard.append(self.number)
-        return True  # which must not end the round
+        return self.number % 2 == 0  # neither result may end the round
+
+
+class Lookalike(Numbered):
+    """Inherits its method, is false as an empty container is, and equals any other."""
+
+    def __len__(self):
+        return 0
+
+    def __eq__(self, other):
+        return True
 
 
 def announce_each(run_callbacks):
@@ -44,16 +66,29 @@ def announce_to_many(run_callbacks):
     return {"heard": heard, "list_kept": learn.callbacks == listed}
 
 
+def announce_amid_changes(run_callbacks):
+    """Who hears each of three rounds, between which the callbacks change."""
+    heard, rounds = [], []
+    first, second, third = (Lookalike(number, 0, heard) for number in range(3))
+    learn = pretend_learner(nn.PReLU(), callbacks=[first, second], should_stop=True)
+    for first.order, learn.callbacks[1] in [(0, second), (1, second), (1, third)]:
+        run_callbacks(learn, "after_epoch")
+        rounds.append(heard.copy())
+        heard.clear()
+    return rounds
+
+
 def errors_lost(run_callbacks):
     def explode(event, learn):
         raise kind("raised by a callback")
 
     lost, learn = [], pretend_learner(nn.PReLU(), callbacks=[listener(explode)])
-    for kind in (AttributeError, TypeError, KeyError):
+    for kind in ERRORS:
         try:
             run_callbacks(learn, "after_batch")
-        except kind:
-            continue
+        except BaseException as error:
+            if type(error) is kind:
+                continue
         lost.append(kind.__name__)
     return lost
 
@@ -83,6 +118,17 @@ def test_order(answer):
     )
 
 
+@builds_on(test_calls_the_method, test_order)
+def test_any_callbacks(answer):
+    """Reaches any kind of callback, as the list stands at each call"""
+    first, *later = answer.probe(announce_amid_changes)
+    assert first == [0, 1], (
+        "A callback was passed over. It may inherit its method, be false or equal another, "
+        "and it hears events after `should_stop` is set too."
+    )
+    assert later == [[1, 0], [2, 0]], "The callbacks or their order are kept from an earlier call."
+
+
 @side_promise
 def test_list_unchanged(answer):
     """Leaves `learn.callbacks` as it is"""
@@ -95,5 +141,6 @@ def test_errors_get_through(answer):
     if lost := answer.probe(errors_lost):
         fail(
             f"A callback raised {lost[0]}, and the caller never heard of it.",
-            "An `except` also swallows the errors from inside the callback.",
+            "An `except` also swallows the errors from inside the callback, "
+            "and `map` or a generator does that to `StopIteration`.",
         )

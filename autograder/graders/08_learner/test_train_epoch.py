@@ -1,6 +1,6 @@
 import torch
 
-from torchgrade.grader import assert_close, fail, is_close, once, side_promise, weight
+from torchgrade.grader import assert_close, builds_on, fail, is_close, once, side_promise, weight
 
 from ..loop_checks import (
     assert_no_device_fault,
@@ -15,7 +15,17 @@ from ..loop_checks import (
     steps_of,
 )
 from ..loops import Toy, device_faults, unusual_loss
-from .pretend import BATCH_EVENTS, listener, pretend_learner, tell_all
+from ..odd_batches import Picky
+from ..odd_checks import (
+    assert_trained_weight,
+    assert_training_loss,
+    draw_case,
+    dtype_cases,
+    loader_cases,
+    loss_cases,
+    outcomes,
+)
+from .pretend import BATCH_EVENTS, listener, listeners, pretend_learner, tell_all
 
 ROWS, YIELDED = 12, [10, 3, 7, 0, 9, 4, 11, 6, 1]
 BATCHES = in_batches(YIELDED, 4)
@@ -46,17 +56,23 @@ def problem():
     return draw_problem(ROWS, misses=range(0, ROWS, 2))
 
 
+@once
+def many_batches():
+    return draw_case("However many batches there are, each gets one plain step.", (1,) * 12)
+
+
 def train_twice(train_epoch, problem, device):
-    def hear(event, learn):
+    def hear(event, learn, in_order):
         moment = {"event": event, "weights": model.flat_weights(), "passes": len(passes)}
-        heard.append({**moment, "loss": getattr(learn, "loss", None)})
+        heard.append({**moment, "loss": getattr(learn, "loss", None), "in_order": in_order})
+        learn.should_stop |= learn.epoch == 1  # which ends a fit, but not an epoch
 
     passes, heard = [], []
     model = Toy(problem.weights, passes.append).to(device)
     loader = problem.loader(slice(None), device, batch_size=4, sampler=YIELDED)
     opt = torch.optim.SGD(model.parameters(), lr=LR, momentum=MOMENTUM)
     learn = pretend_learner(model, loader, LR, opt=opt, loss_fn=unusual_loss, epochs=2)
-    learn.callbacks.append(listener(hear))
+    learn.callbacks += listeners(hear)
     results = []
     for learn.epoch in range(2):
         model.eval()
@@ -78,14 +94,21 @@ def train_with_halved_gradients(train_epoch, problem, device):
     return model.flat_weights()
 
 
+def train_on_case(train_epoch, case):
+    model = Picky(case, training=True)
+    opt = case.optimizer(model.parameters())
+    learn = pretend_learner(model, case.loader(), opt=opt, loss_fn=case.loss_fn)
+    return train_epoch(learn), model.weight.item()
+
+
 def train_elsewhere(train_epoch):
     return device_faults(
         lambda model, loader: train_epoch(pretend_learner(model, loader, loss_fn=model.loss_fn))
     )
 
 
-def two_epochs(answer, device):
-    return answer.shared(train_twice, problem(), device)
+def two_epochs(answer):
+    return answer.shared(train_twice, problem(), answer.device)
 
 
 def losses_stepped_on(run):
@@ -93,30 +116,34 @@ def losses_stepped_on(run):
     if [step["rows"] for step in steps] != BATCHES * 2:
         fail(
             f"Two epochs of {len(BATCHES)} batches led to {len(steps)} backward passes.",
-            "Every batch of `learn.dls.train` should be trained on once, the short one too.",
+            "Every batch of `learn.dls.train` should be trained on once, the short one too, "
+            "even if `should_stop` is set.",
         )
     return [loss_on(problem(), step["weights"], step["rows"], unusual_loss) for step in steps]
 
 
 @weight(4)
-def test_steps(answer, device):
+def test_steps(answer):
     """Takes one step of `learn.opt` on each batch's own gradient"""
-    run = two_epochs(answer, device)
+    run = two_epochs(answer)
     losses_stepped_on(run)
     starts = (0, len(BATCHES))
     assert_stepped(run["weights"], problem(), BATCHES * 2, unusual_loss, LR, MOMENTUM, starts)
 
 
 @weight(3)
-def test_events(answer, device):
+def test_events(answer):
     """Announces the three events of each batch at their moments"""
-    run = two_epochs(answer, device)
+    run = two_epochs(answer)
     steps, events = steps_of(run["passes"]), [moment["event"] for moment in run["heard"]]
     if events != BATCH_EVENTS * len(steps):
         fail(
             f"{len(steps)} steps gave {len(events)} events, starting {events[:4]}.",
             "Every batch should have the table's three events, in that order, and no others.",
         )
+    assert all(moment["in_order"] for moment in run["heard"]), (
+        "The callbacks did not hear an event by rising `order`."
+    )
     later = [*(step["weights"] for step in steps[1:]), run["weights"]]
     for step, moved, moments in zip(steps, later, in_batches(run["heard"], 3), strict=True):
         before, backward, after = moments
@@ -130,9 +157,9 @@ def test_events(answer, device):
 
 
 @weight(2)
-def test_gradients_can_be_changed(answer, device):
+def test_gradients_can_be_changed(answer):
     """What a callback does to the gradients counts in the step"""
-    got = torch.tensor(answer.probe(train_with_halved_gradients, problem(), device))
+    got = torch.tensor(answer.probe(train_with_halved_gradients, problem(), answer.device))
     if not is_close(got, replay(problem(), [YIELDED], unusual_loss, LR / 2)):
         assert_stepped(got.tolist(), problem(), [YIELDED], unusual_loss, LR)
         fail(
@@ -142,20 +169,22 @@ def test_gradients_can_be_changed(answer, device):
 
 
 @weight(2)
-def test_batch_loss(answer, device):
+def test_batch_loss(answer):
     """`learn.loss` is the batch's loss by `after_backward`"""
-    run = two_epochs(answer, device)
+    run = two_epochs(answer)
     seen = [moment["loss"] for moment in run["heard"] if moment["event"] == "after_backward"]
     assert seen and seen[0] is not None, "`learn.loss` was not set in time for `after_backward`."
     for got, want in zip(seen, losses_stepped_on(run), strict=False):
         assert_plain(got, "`learn.loss`")
         assert_close(got, want, "It should be this batch's mean loss.", what="`learn.loss`")
+    later = [moment["loss"] for moment in run["heard"] if moment["event"] == "after_batch"]
+    assert later == seen, "By `after_batch`, `learn.loss` was no longer this batch's loss."
 
 
 @weight(2)
-def test_epoch_loss(answer, device):
+def test_epoch_loss(answer):
     """Returns the mean loss over the epoch's samples"""
-    run, sizes = two_epochs(answer, device), [len(rows) for rows in BATCHES]
+    run, sizes = two_epochs(answer), [len(rows) for rows in BATCHES]
     epochs = in_batches(losses_stepped_on(run), len(BATCHES))
     for got, means in zip(run["results"], epochs, strict=True):
         assert_plain(got, "the result")
@@ -164,9 +193,18 @@ def test_epoch_loss(answer, device):
 
 @weight(2)
 @side_promise
-def test_train_mode(answer, device):
+def test_train_mode(answer):
     """Trains in train mode, whatever mode the model was in"""
-    assert_train_mode(two_epochs(answer, device)["passes"])
+    assert_train_mode(two_epochs(answer)["passes"])
+
+
+@builds_on(test_steps, test_epoch_loss, test_train_mode)
+def test_unusual_batches(answer):
+    """Takes the same plain steps on any batches, with any loss"""
+    cases = [*loader_cases(), *loss_cases(), *dtype_cases(), many_batches()]
+    for case, (loss, trained) in outcomes(answer, train_on_case, cases):
+        assert_training_loss(loss, case, "the result")
+        assert_trained_weight(trained, case)
 
 
 @side_promise

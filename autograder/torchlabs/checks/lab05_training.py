@@ -44,7 +44,11 @@ def step_sets_mode(train_step: Any) -> None:
     expect(model.modes, ["train"], call="the mode at each forward pass")
 
 
-@promise("BinaryClassifier", "Has 2,101 parameters", hint="That is 5 × 300 + 300 + 300 × 1 + 1.")
+@promise(
+    "BinaryClassifier",
+    "Has 2,101 parameters",
+    hint="Each linear layer has a weight and a bias, and must be an attribute of the module.",
+)
 def classifier_size(classifier_class: Any) -> None:
     model = classifier_class()
     model(torch.zeros(2, 5))  # lazy layers have no size before this
@@ -180,8 +184,8 @@ def nan_is_a_miss(stopper_class: Any) -> None:
 )
 def restores(stopper_class: Any) -> None:
     stopper, model = stopper_class(3), nn.Linear(1, 1)
-    for weight, loss in [(1.0, 0.3), (2.0, 0.8)]:
-        nn.init.constant_(model.weight, weight)
+    for value, loss in [(1.0, 0.3), (2.0, 0.8)]:
+        nn.init.constant_(model.weight, value)
         stopper.update(loss, model)
     stopper.restore(model)
     expect(model.weight.item(), 1.0, call="the weight after restore")

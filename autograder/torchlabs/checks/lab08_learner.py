@@ -132,6 +132,17 @@ def _build(learner_class: Any, *callbacks: Any) -> Any:
     )
 
 
+@promise("Learner", "Keeps its callbacks in a list of its own", hint="They may come as a tuple.")
+def owns_its_callbacks(learner_class: Any) -> None:
+    parts = _learn()
+    for given in ((), [_callback()]):
+        kept = learner_class(
+            parts.dls, parts.model, F.mse_loss, parts.opt_func, [], given
+        ).callbacks
+        require(isinstance(kept, list), f"`callbacks` is a `{type(kept).__name__}`.")
+        require(kept is not given, "`callbacks` is the very list that was passed in.")
+
+
 @promise("Learner", "Announces the events of the plan", hint="This is one epoch of two batches.")
 def follows_the_plan(learner_class: Any) -> None:
     heard: list[str] = []
@@ -181,7 +192,11 @@ def logs_records(logger_class: Any) -> None:
     expect(logged, want, call="what log was given")
 
 
-@promise("MetricsLogger", "Runs after ordinary callbacks", hint="Their `order` is 0.")
+@promise(
+    "MetricsLogger",
+    "Runs after ordinary callbacks",
+    hint="Theirs is the default `order`. Which way makes a callback run later?",
+)
 def logs_last(logger_class: Any) -> None:
     order = logger_class().order
     require(order > 0, f"Its `order` is {order}.")
@@ -190,7 +205,7 @@ def logs_last(logger_class: Any) -> None:
 @promise(
     "LRSchedule",
     "Sets the rate of each step",
-    hint="There are two epochs of two batches, `lr` is 0.25, and the schedule is `1 - t`.",
+    hint="There are two epochs of two batches, `lr` is 0.25, and the factor is `1 - progress`.",
 )
 def sets_rates(schedule_class: Any) -> None:
     callback, learn, rates = schedule_class(lambda t: 1 - t), _learn(loss=1.0), []
@@ -221,7 +236,8 @@ def _watch(callback: Any, name: str, values: list[float]) -> tuple[list[bool], f
 @promise(
     "EarlyStoppingCallback",
     "Stops on a rising loss, and restores the best",
-    hint="With `patience=2`, the second epoch is the best and the fourth is the second miss.",
+    hint="With `patience=2`, the second epoch is the best and the fourth is the second miss. "
+    "If the stop is right and the weights are not: whose tensors did you keep?",
 )
 def stops_on_loss(callback_class: Any) -> None:
     losses = [0.9, 0.5, 0.7, 0.6]

@@ -74,6 +74,24 @@ class CutGraph(TwoLayers):
         return self.second(self.first(x).relu().detach()).sigmoid()[:, 0]
 
 
+@wrong("nothing_more", says="clamp")
+class ClampedProbabilities(TwoLayers):
+    def forward(self, x):
+        return super().forward(x).clamp(1e-6, 1 - 1e-6)
+
+
+@wrong("nothing_more", says="clipped")
+class ClipsItsInputs(TwoLayers):
+    def forward(self, x):
+        return super().forward(x.clamp(-100, 100))
+
+
+@wrong("nothing_more", says="either mode")
+class ClassesInEvalMode(TwoLayers):
+    def forward(self, x):
+        return super().forward(x) if self.training else super().forward(x).round()
+
+
 @right
 class LazySequential(nn.Sequential):
     def __init__(self):

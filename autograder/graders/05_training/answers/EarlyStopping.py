@@ -178,6 +178,18 @@ class RollsBackAtEveryMiss(Sound):
             self.restore(model)
 
 
+@wrong("unusual_losses", says="tolerance")
+class HiddenTolerance(Sound):
+    def beats(self, loss):
+        return loss < self.best - self.min_delta - 1e-12
+
+
+@wrong("restore", says="another dtype")
+class StateInHalfPrecision(Sound):
+    def snapshot(self, model):
+        return {name: value.half() for name, value in model.state_dict().items()}
+
+
 @right
 class InAFile(Sound):
     def snapshot(self, model):
@@ -216,3 +228,12 @@ class NoCounter:
     def restore(self, model):
         for tensor, value in zip(model.state_dict().values(), self.values):
             tensor.copy_(value)
+
+
+@right
+class StaysStopped(Sound):
+    stopped = False
+
+    def verdict(self):
+        self.stopped |= super().verdict()
+        return self.stopped

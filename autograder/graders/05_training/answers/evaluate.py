@@ -173,6 +173,29 @@ def labels_moved_for_the_loss_only(model, loader, loss_fn):
         return per_sample(*tally(model.eval(), batches, lambda s, y: loss_fn(s, y.to(device))))
 
 
+@wrong("unusual_batches", says="rounded")
+def rounds(model, loader, loss_fn):
+    return tuple(round(one, 6) for one in per_sample(*careful_tally(model, loader, loss_fn)))
+
+
+@wrong("unusual_batches", says="another mode")
+def trusts_the_outer_flag(model, loader, loss_fn):
+    with torch.no_grad():
+        model = model.eval() if model.training else model
+        return per_sample(*tally(model, batches_for(model, loader), loss_fn))
+
+
+@wrong("unusual_batches", says="any shape")
+def flattens_the_inputs(model, loader, loss_fn):
+    return per_sample(*careful_tally(model, [(x.flatten(1), y) for x, y in loader], loss_fn))
+
+
+@wrong("unusual_batches", says="infinite loss")
+def zeroes_infinite_losses(model, loader, loss_fn):
+    losses, hits, sizes = careful_tally(model, loader, loss_fn)
+    return per_sample(np.where(np.isfinite(losses), losses, 0), hits, sizes)
+
+
 @right
 @torch.inference_mode()
 def one_loss_over_all_outputs(model, loader, loss_fn):

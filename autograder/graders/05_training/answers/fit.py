@@ -223,6 +223,26 @@ def validates_on_training_data(model, train, valid, loss_fn, optimizer, epochs):
     return [epoch(model, train, train, loss_fn, optimizer) for _ in range(epochs)]
 
 
+@wrong("unusual_runs", says="clipped")
+def clips_gradients(model, train, valid, loss_fn, optimizer, epochs):
+    def update(loss, model, optimizer):
+        optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 100.0)
+        optimizer.step()
+
+    return [epoch(model, train, valid, loss_fn, optimizer, update) for _ in range(epochs)]
+
+
+@wrong("unusual_runs", says="no extras")
+def lowers_the_rate_on_a_plateau(model, train, valid, loss_fn, optimizer, epochs):
+    history, plateau = [], torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer)
+    for _ in range(epochs):
+        history.append(epoch(model, train, valid, loss_fn, optimizer))
+        plateau.step(history[-1]["valid_loss"])
+    return history
+
+
 @right
 def clears_through_the_model_afterwards(model, train, valid, loss_fn, optimizer, epochs):
     def update(loss, model, optimizer):

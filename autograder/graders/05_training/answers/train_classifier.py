@@ -52,6 +52,12 @@ def squared_error(model, x, y):
     descend(model, x, y, torch.optim.Adam(model.parameters(), lr=0.02), 25, F.mse_loss)
 
 
+@wrong("loss", says="changed in place")
+def adds_noise_in_place(model, x, y):
+    x += 0.01 * torch.randn_like(x)
+    descend(model, x, y, torch.optim.Adam(model.parameters(), lr=0.02), 20)
+
+
 @right
 def summed_loss_by_hand(model, x, y):
     by_hand = lambda p, y: -(y * (p + 1e-7).log() + (1 - y) * (1 - p + 1e-7).log()).sum()

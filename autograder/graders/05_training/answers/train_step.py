@@ -98,6 +98,13 @@ def leaves_the_labels(model, x, y, loss_fn, optimizer):
     return descend(loss_fn(model.train()(x), y), optimizer)
 
 
+@wrong("unusual_batches", says="any dtype")
+def labels_to_long(model, x, y, loss_fn, optimizer):
+    loss = batch_loss(model, x, y.long(), loss_fn)
+    descend(loss, optimizer)
+    return loss.item()
+
+
 @right
 def clears_afterwards(model, x, y, loss_fn, optimizer):
     loss = batch_loss(model, x, y, loss_fn)

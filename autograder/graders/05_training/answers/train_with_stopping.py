@@ -1,3 +1,5 @@
+import math
+
 from torchgrade.grader import right, wrong
 
 
@@ -51,6 +53,29 @@ def restores_inside_the_loop(model, run_epoch, stopper, max_epochs):
 @wrong("max_epochs", says="max_epochs")
 def one_epoch_too_many(model, run_epoch, stopper, max_epochs):
     losses, _ = until_stopped(model, run_epoch, stopper, max_epochs + 1)
+    stopper.restore(model)
+    return losses
+
+
+@wrong("restores", says="lowest loss")
+def restores_unless_the_last_is_lowest(model, run_epoch, stopper, max_epochs):
+    losses = []
+    while len(losses) < max_epochs:
+        losses.append(run_epoch())
+        if stopper.update(losses[-1], model):
+            break
+    if losses[-1] > min(losses):
+        stopper.restore(model)
+    return losses
+
+
+@wrong("unusual_losses", says="NaN")
+def gives_up_at_nan(model, run_epoch, stopper, max_epochs):
+    losses = []
+    while len(losses) < max_epochs:
+        losses.append(run_epoch())
+        if stopper.update(losses[-1], model) or math.isnan(losses[-1]):
+            break
     stopper.restore(model)
     return losses
 

@@ -167,6 +167,20 @@ class AnyOtherModeIsMax(Sound):
         pass
 
 
+@wrong("unusual_fits", says="asked to stop")
+class IgnoresAStoppedEpoch(Sound):
+    def after_epoch(self, learn):
+        if not learn.should_stop:
+            super().after_epoch(learn)
+
+
+@wrong("unknown_mode", says="accepted")
+class ModeInAnyCase(Sound):
+    def check_mode(self):
+        self.mode = str(self.mode).lower()
+        super().check_mode()
+
+
 @right
 class InSmallMethods(Sound):
     pass

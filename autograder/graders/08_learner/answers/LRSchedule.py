@@ -75,6 +75,12 @@ class NeverReset(Sound):
         pass
 
 
+@wrong("unusual_fits", says="limits")
+class RateHasAFloor(Sound):
+    def apply(self, learn, factor):
+        super().apply(learn, max(factor, 1e-8))
+
+
 @right
 class CountsAfterTheStep(Sound):
     pass

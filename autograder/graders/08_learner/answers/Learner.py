@@ -1,3 +1,5 @@
+import math
+
 from torchgrade.grader import right, wrong
 
 
@@ -155,6 +157,26 @@ class StopNeverCleared(Sound):
 class IgnoresTheLoader(Sound):
     def get_preds(self, loader=None):
         return collect_preds(self.model, self.dls.valid)
+
+
+@wrong("stop_within_an_epoch", says="takes effect")
+class ClearsTheFlagEachEpoch(Sound):
+    def one_epoch(self):
+        self.should_stop = False
+        return super().one_epoch()
+
+
+@wrong("events", says="rising `order`")
+class AnnouncesAsListed(Sound):
+    def announce(self, event):
+        for callback in self.callbacks:
+            getattr(callback, event, lambda learn: None)(self)
+
+
+@wrong("unusual_runs", says="NaN")
+class StopsAtNan(Sound):
+    def stops(self):
+        return self.should_stop or math.isnan(self.results["train_loss"])
 
 
 @right

@@ -91,6 +91,12 @@ class DefaultOrder(Sound):
     order = 0
 
 
+@wrong("any_results", says="just that epoch's")
+class CarriesOldKeys(Sound):
+    def record(self, learn):
+        return (self.history[-1] if self.history else {}) | super().record(learn)
+
+
 @right
 class OrderOnTheClass(Sound):
     order = math.inf

@@ -71,6 +71,12 @@ def leaves_the_batch(model, loader):
         return joined(zip(*[(model.eval()(x), y) for x, y in loader]))
 
 
+@wrong("unusual_batches", says="own dtype")
+def targets_through_lists(model, loader):
+    preds, targets = joined(run_quietly(model, loader))
+    return preds, torch.tensor(targets.tolist())
+
+
 @right
 @torch.inference_mode()
 def restores_the_mode(model, loader):

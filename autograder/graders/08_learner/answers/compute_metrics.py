@@ -51,6 +51,17 @@ def dict_as_a_default_argument(preds, targets, loss_fn, metrics, results={}):
     return results
 
 
+@wrong("metrics", says="unrounded")
+def through_float32(preds, targets, loss_fn, metrics):
+    return by_name(preds, targets, loss_fn, metrics, lambda value: float(torch.as_tensor(value)))
+
+
+@wrong("any_metric", says="__name__")
+def qualified_names(preds, targets, loss_fn, metrics):
+    values = {metric.__qualname__: float(metric(preds, targets)) for metric in metrics}
+    return {"valid_loss": float(loss_fn(preds, targets)), **values}
+
+
 @right
 def loss_last(preds, targets, loss_fn, metrics):
     return by_name(preds, targets, loss_fn, metrics)

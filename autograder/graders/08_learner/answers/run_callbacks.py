@@ -67,6 +67,12 @@ def catches_attribute_errors(learn, event):
             pass
 
 
+@wrong("any_callbacks", says="passed over")
+def silent_after_a_stop(learn, event):
+    if not learn.should_stop:
+        call_each(in_order(learn), event, learn)
+
+
 @right
 def catches_only_the_lookup(learn, event):
     for callback in in_order(learn):

@@ -128,6 +128,20 @@ def leaves_the_batch(learn):
     return train(learn, move=False)
 
 
+@wrong("steps", says="should_stop")
+def leaves_at_a_stop(learn):
+    batches = (b for n, b in enumerate(learn.dls.train) if n == 0 or not learn.should_stop)
+    return train(learn, batches=batches)
+
+
+@wrong("unusual_batches", says="drop_last")
+def length_of_the_sampler(learn):
+    learn.model.train()
+    done, loader = follow(learn, USUAL), learn.dls.train
+    count = len(loader.sampler) if loader.batch_size else sum(size for _, size in done)
+    return sum(loss * size for loss, size in done) / count
+
+
 @right
 def clears_last(learn):
     return train(learn, "before_batch forward backward note after_backward step after_batch clear")
