@@ -14,7 +14,6 @@ from torchgrade.grader import assert_tensor, fail, is_close, likely
 
 from .arrangements import Shape, arrangements
 from .network_probes import (
-    output_shapes,
     reached_by_gradients,
     run_with_random_parameters,
     take_inventory,
@@ -28,6 +27,7 @@ UNREGISTERED = (
     "names, and any tensor that is not an `nn.Parameter`."
 )
 NOT_A_TENSOR = "Does `forward` return one tensor?"
+BATCH_AXIS = "The batch axis is flattened, fixed or squeezed away, or a layer has the wrong size."
 MISFIT = "Each layer's input size must be the size that the step before it gives."
 
 
@@ -72,17 +72,11 @@ def assert_parameters(answer: Any, design: Design, device: Any) -> dict[str, Any
     return found
 
 
-def assert_output_shapes(answer: Any, design: Design, width: int, device: Any) -> None:
-    sizes = (3, 1)
-    cause = "The batch axis is flattened, fixed or squeezed away, or a layer has the wrong size."
-    with likely(cause, when="RuntimeError"):
-        batches = [design.batch(size) for size in sizes]
-        shapes = answer.probe(output_shapes, (design.args, design.kwargs), batches, device)
-    for size, shape in zip(sizes, shapes, strict=True):
-        if isinstance(shape, str):
-            fail(f"The model gave a {shape}.", NOT_A_TENSOR)
-        if tuple(shape) != (size, width):
-            fail(f"A batch of {size} gave shape {tuple(shape)}, not {(size, width)}.", cause)
+def assert_output_shapes(outputs: Sequence[Any], batches: Sequence[Tensor], width: int) -> None:
+    for x, output in zip(batches, outputs, strict=True):
+        assert_tensor(output, NOT_A_TENSOR)
+        if (shape := tuple(output.shape)) != (len(x), width):
+            fail(f"A batch of {len(x)} gave shape {shape}, not {(len(x), width)}.", BATCH_AXIS)
 
 
 def assert_trainable(answer: Any, design: Design, device: Any) -> None:
@@ -104,6 +98,13 @@ def assert_computes(
     run = design.probe(
         answer, run_with_random_parameters, design.rival, design.scalar, batches, modes, device
     )
+    assert_run(run, design, batches, modes)
+
+
+def assert_run(
+    run: dict[str, Any], design: Design, batches: list[Tensor], modes: list[bool]
+) -> None:
+    """Judges what `run_with_random_parameters` gave."""
     _assert_sizes([tuple(p.shape) for p in run["parameters"]], design)
     for output in (*run["outputs"], run["first_again"]):
         assert_tensor(output, NOT_A_TENSOR)

@@ -6,6 +6,7 @@ Parameters are told apart by size alone.
 
 import copy
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -45,20 +46,22 @@ def take_inventory(cls, call, x, device):
     }
 
 
-def output_shapes(cls, call, batches, device):
+def outputs_of(cls, call, batches, device):
     model = cls(*call[0], **call[1]).to(device)
-    outputs = [predict(model, x, device) for x in batches]
-    return [tuple(out.shape) if torch.is_tensor(out) else type(out).__name__ for out in outputs]
+    return [predict(model, x, device) for x in batches]
 
 
 def run_with_random_parameters(cls, call, rival, scalar, batches, modes, device):
     """Overwrite every parameter, so that no initialisation (a zero bias, say) hides a layer."""
     model = build(cls, call, rival, batches[0], device)
     parameters = [parameter.detach() for parameter in model.parameters()]
+    draw = np.random.default_rng(np.random.randint(2**31)).random  # quicker than torch's
     for parameter in parameters:
         # This keeps activations near 1 without knowing which axis is the fan-in.
         bound = 2 * parameter.numel() ** -0.25
-        parameter.copy_(torch.empty(parameter.shape).uniform_(-bound, bound))
+        parameter.copy_(torch.from_numpy(draw(parameter.shape, np.float32))).sub_(0.5).mul_(
+            2 * bound
+        )
         if parameter.numel() == 1:
             parameter.fill_(scalar)
     given, outputs = [x.to(device, copy=True) for x in batches], []

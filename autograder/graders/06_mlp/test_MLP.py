@@ -8,7 +8,7 @@ from ..architecture import (
     assert_parameters,
     assert_trainable,
 )
-from ..network_probes import output_shapes
+from ..network_probes import outputs_of
 from .dense import design, layers
 from .dropout_rates import assert_dropout
 
@@ -49,7 +49,9 @@ def test_layers(answer):
     """Computes linear, ReLU, ..., linear, with no dropout unless asked"""
     for sizes in SIZES:
         assert_scores(answer, mlp(sizes), [True, False, True], answer.device)
-    assert_output_shapes(answer, mlp([5, 8, 1]), 1, answer.device)
+    narrow = mlp([5, 8, 1])
+    batches = [narrow.batch(3), narrow.batch(1)]
+    assert_output_shapes(narrow.probe(answer, outputs_of, batches, answer.device), batches, 1)
 
 
 @builds_on(test_layers)
@@ -58,7 +60,7 @@ def test_unusual_sizes(answer):
     for cause, sizes in UNUSUAL_SIZES.items():
         network = mlp(sizes)
         with likely(cause):
-            answer.probe(output_shapes, (network.args, {}), [network.batch(2)], answer.device)
+            answer.probe(outputs_of, (network.args, {}), [network.batch(2)], answer.device)
         batches = [network.batch(16), network.batch(1)]
         assert_computes(answer, network, batches, [True, False], answer.device)
     by_name = design([4, 6, 3], in_features=4, hidden_sizes=[6], out_features=3)

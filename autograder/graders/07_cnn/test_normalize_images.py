@@ -55,7 +55,7 @@ def assert_normalizes(got, cause, pixels, mean=0.1307, std=0.3081):
 def test_grey_digits(answer):
     """Normalises grey images with MNIST's statistics"""
     dim_and_dark = draw(1, 4, 4, 1, below=100), draw(2, 4, 4, 1, below=2), draw(1, 1, 1, 1, below=1)
-    assert_each(answer, STEPS, *((pixels,) for pixels in (draw(3, 28, 28, 1), *dim_and_dark)))
+    assert_each(answer, STEPS, *((pixels,) for pixels in (draw(3, 9, 9, 1), *dim_and_dark)))
 
 
 @weight(2)

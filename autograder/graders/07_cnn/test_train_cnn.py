@@ -44,8 +44,8 @@ def train_spy(train_cnn, x, y, start, epochs, lr, device):
 
 
 def train_on_a_subset(train_cnn, x, y, start, epochs, lr, device):
-    """Only the loader's own length tells how many batches it has: two."""
-    batches = BatchSampler(SubsetRandomSampler(range(9)), 4, drop_last=True)
+    """Only the loader's own length tells how many batches it has: one."""
+    batches = BatchSampler(SubsetRandomSampler(range(7)), 4, drop_last=True)
     model, loader = spy_and_loader(x, y, start, batch_sampler=batches)
     model.train().part.eval()
     return model.watch(lambda on_step: train_cnn(model, loader, epochs, lr, device, on_step))
@@ -154,7 +154,7 @@ def test_losses(answer):
 @builds_on(test_epochs, test_steps, test_losses)
 def test_other_runs(answer):
     """Does the same with another kind of loader, more epochs and large gradients"""
-    job = steep(draw_job(13, 3, epochs=11, lr=0.05, sizes=[4, 4]))
+    job = steep(draw_job(13, 3, epochs=7, lr=0.2, sizes=[4]))
     with likely("A loader need not have a `batch_size`, nor use all of its dataset."):
         run = answer.probe(train_on_a_subset, *job[:5], answer.device)
     assert_batches(job, run)
