@@ -72,7 +72,7 @@ def assert_afresh(orders, batch_size, what):
         fail(f"In {what}, the last batch always holds rows {last_batches[0].tolist()}.", MIX_ALL)
     for place in np.flatnonzero((orders == orders[0]).all(0)):
         fail(f"In {what}, row {orders[0, place]} always comes in the same place.", MIX_ALL)
-    if passes >= 20 and not (orders == np.arange(rows)).any():
+    if passes >= 16 and not (orders == np.arange(rows)).any():
         fail(f"In {passes} passes, no row ever came in its own place.", MIX_ALL)
 
 

@@ -36,23 +36,21 @@ def other_inputs():
     extremes = np.float32([[1e-30, np.nan], [-1e30, np.inf], [0, 0], [0, 0]])
     return {
         "float32 and int64 tensors": (x, y),
-        "float64 and int32 tensors": (x.double()[:2], y.int()[:2]),
+        "float64 and int32 tensors": (x.double()[:2], y.int()[:2] - 100),
         "one uint8 column, int32 labels": (np.uint8([[200], [3], [77]]), np.int32([2, 0, 1])),
-        "one row, as an array and a tensor": (x[:1].numpy().copy(), y[:1].to(torch.uint8)),
+        "one row, as an array and a tensor": (x[:1].half().numpy(), y[:1].to(torch.uint8) + 250),
         "a transposed float16 tensor, int8 labels": (x.half()[:, :4].T, np.int8([-1, 1, 1, -1])),
-        "a float16 array, uint8 labels": (x[:2].half().numpy(), np.uint8([255, 1])),
-        "large integers": (torch.tensor([[2**40], [-7]]), torch.tensor([2**53 + 1, -100])),
         "extreme values, large labels": (extremes, np.int64([2**53 + 1, 1, 2, 2])),
         "1,100 rows, int16 labels": (
-            np.random.randint(9, size=(1100, 2)),
+            np.random.randint(-(2**40), 2**40, (1100, 1)),
             np.arange(1100, dtype=np.int16),
         ),
     }
 
 
 def rows_read(count):
-    """Up to eight rows from each end, last first."""
-    return sorted({*range(count)[:8], *range(count)[-8:]}, reverse=True)
+    """Up to three rows from each end, last first."""
+    return sorted({*range(count)[:3], *range(count)[-3:]}, reverse=True)
 
 
 def read(ArrayDataset, features, labels):

@@ -1,5 +1,6 @@
 from itertools import islice
 
+import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset
 
@@ -8,35 +9,35 @@ from torchgrade.grader import builds_on, fail, weight
 from .epochs import assert_each_row_once, assert_in_order, assert_shuffled, assert_sizes
 
 FIRST_VALID = 10_000
-FEATURES = torch.tensor([[1 / 3, -7.0]], dtype=torch.float64)
-# Training rows, validation rows, the batch size, and the epochs of each loader.
+ROW = [1 / 3, -7.0]
+# Training rows, validation rows, the batch size, and perhaps the epochs of each loader.
 ORDINARY = 53, 27, 25, (6, 2)
-AWKWARD = [(9, 13, 4, (1, 1)), (8, 8, 4, (1, 1)), (13, 1, 32, (1, 1)), (13, 2, 1, (1, 1))]
-LARGE = 300, 260, 257, (1, 1)
+AWKWARD = [(5, 5, 4), (13, 1, 32), (2, 2, 1), (260, 3, 257)]
 
 
 class Numbered(Dataset):
     """Has only what every dataset has. Labels count down, so that sorting by them shows."""
 
     def __init__(self, rows, first):
+        self._row = torch.tensor(ROW, dtype=torch.float64)
         self._labels = range(-first, -first - rows, -1)
 
     def __len__(self):
         return len(self._labels)
 
     def __getitem__(self, index):
-        return FEATURES, self._labels[index]
+        return self._row, self._labels[index]
 
 
 def one_epoch(loader, most):
     """The batch sizes, the row numbers, and whether the features are as they were given."""
     batches = list(islice(loader, most))
     labels = [y.reshape(-1).tolist() for _, y in batches]
-    intact = all(torch.equal(x, FEATURES.expand(y.numel(), 1, 2)) for x, y in batches)
+    intact = all(x.tolist() == [ROW] * y.numel() for x, y in batches)
     return list(map(len, labels)), [-label for batch in labels for label in batch], intact
 
 
-def run(make_loaders, train_rows, valid_rows, batch_size, epochs):
+def run(make_loaders, train_rows, valid_rows, batch_size, epochs=(1, 1)):
     loaders = make_loaders(Numbered(train_rows, 0), Numbered(valid_rows, FIRST_VALID), batch_size)
     if not isinstance(loaders, tuple | list) or len(loaders) != 2:
         return None
@@ -76,7 +77,7 @@ def assert_training_order(seen, case):
     shortest = min(map(len, orders))
     assert shortest >= 13, "The training loader gives too few rows to show a shuffle."
     # Ranks, so that a dropped batch is not punished here a second time.
-    ranks = torch.tensor([order[:shortest] for order in orders]).argsort().argsort()
+    ranks = np.argsort([order[:shortest] for order in orders]).argsort()
     assert_shuffled(ranks.tolist(), case[2], "a training epoch")
 
 
@@ -101,8 +102,7 @@ def test_validation_batches(answer):
 @builds_on(test_training_batches, test_training_order, test_validation_batches)
 def test_awkward_sizes(answer):
     """Copes with one row left over, an exact fit, and very small or large batches"""
-    cases = [*AWKWARD, LARGE]
-    for case, seen in zip(cases, answer.probe(run_each, cases), strict=True):
+    for case, seen in zip(AWKWARD, answer.probe(run_each, AWKWARD), strict=True):
         assert_whole_epochs(seen, case, 0)
         assert_whole_epochs(seen, case, 1)
         if case[0] >= 13:

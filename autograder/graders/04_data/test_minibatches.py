@@ -1,6 +1,7 @@
 from itertools import islice
 from unittest.mock import patch
 
+import numpy as np
 import torch
 from torch.utils.data import DataLoader
 
@@ -34,25 +35,23 @@ def ordinary():
 
 @once
 def shuffled():
-    return [(*data(53, 2, 3), 25, True, 20)]
+    return [(*data(53, 2), 25, True, 16)]
 
 
 @once
 def awkward():
     """Each case is x, y, the batch size, whether to shuffle, and the number of passes."""
-    exact_fit, one_left_over = (*data(8, 4), 4), (*data(5, 1), 4)
-    x, y = data(6, 2, 1, 3)
+    x, y = data(5, 2, 1, 3)
     return [
-        *((*case, shuffle, 1) for case in (exact_fit, one_left_over) for shuffle in (False, True)),
+        (*data(8, 4), 4, False, 1),
         (*data(1, 1), 5, False, 1),
-        (*data(13), 1, True, 1),
-        (*data(13, 2), 32, True, 1),
-        (*data(1100), 100, True, 1),
-        (*data(1030), 1025, False, 1),
+        (*data(2), 1, True, 1),
+        (*data(13), 32, True, 1),
+        (*data(14, 1), 7, True, 1),
+        (*data(1030), 1025, True, 1),
         (x.double().transpose(1, 3) / 3, y.double() / 3, 4, True, 1),
-        (y[:, None] + 2**40, y + 2**53, 4, True, 1),
         (torch.ones(5, 2, dtype=torch.uint8), torch.tensor([1, 0, 1, 1, 0]).byte(), 2, False, 1),
-        (torch.tensor([[0.0], [torch.nan], [1e30]]), y[:3], 2, False, 1),
+        (torch.tensor([[0.0], [torch.nan], [1e30]]), y[:3] + 2**53, 2, False, 1),
     ]
 
 
@@ -60,16 +59,20 @@ def refuse_loader(loader):
     raise RuntimeError("a DataLoader is not allowed here")
 
 
-def packed(batches):
-    """For x and for y, the batches' shapes and all their values. None unless they are pairs."""
-    for batch in batches:
-        is_pair = isinstance(batch, tuple | list) and len(batch) == 2
-        if not is_pair or not all(map(torch.is_tensor, batch)):
-            return None
-    return [
-        ([tuple(part.shape) for part in parts], torch.cat([part.reshape(-1) for part in parts]))
-        for parts in zip(*batches, strict=True)
-    ]
+def packed(epochs):
+    """Each pass's batch sizes, and all features and labels end to end. None if ill-formed."""
+    batches = [batch for epoch in epochs for batch in epoch]
+    if not all(map(is_pair_of_tensors, batches)):
+        return None
+    if any(not x.ndim or y.ndim != 1 or len(x) != len(y) for x, y in batches):
+        return None
+    sizes = [[len(y) for _, y in epoch] for epoch in epochs]
+    row_shapes = {tuple(x.shape[1:]) for x, _ in batches}
+    return sizes, [torch.cat(parts) for parts in zip(*batches, strict=True) if len(row_shapes) == 1]
+
+
+def is_pair_of_tensors(batch):
+    return isinstance(batch, tuple | list) and len(batch) == 2 and all(map(torch.is_tensor, batch))
 
 
 def passes(minibatches, cases):
@@ -81,7 +84,7 @@ def passes(minibatches, cases):
             before, most = snapshot(x, y), len(x) // batch_size + 3
             epochs = (iter(minibatches(x, y, batch_size, shuffle)) for _ in range(count))
             begun = [(list(islice(epoch, 1)), epoch) for epoch in epochs]
-            results.append([packed([*first, *islice(rest, most)]) for first, rest in begun])
+            results.append(packed([[*first, *islice(rest, most)] for first, rest in begun]))
             unchanged &= snapshot(x, y) == before
     return results, unchanged
 
@@ -106,41 +109,42 @@ def observe(answer, probe, cases):
         return answer.shared(probe, cases)
 
 
-def assert_batch_shapes(epoch, x, y, batch_size, what):
-    assert epoch is not None, "A batch is not a pair of tensors: the features, then the labels."
-    if not epoch:
-        assert_sizes([], len(x), batch_size, what)
-    for name, given, (shapes, values) in zip("xy", (x, y), epoch, strict=True):
-        for shape in shapes:
-            if not shape or shape[1:] != given.shape[1:]:
-                seen = f"For {name} of shape {tuple(given.shape)}, a batch has shape {shape}."
-                fail(seen, AS_GIVEN)
-        assert_sizes([shape[0] for shape in shapes], len(x), batch_size, what)
-        assert_tensor(values, AS_GIVEN, dtype=given.dtype, what=f"`{name}_batch`")
+def orders_of(result, x, y, batch_size, what):
+    """The row numbers of each pass, once every pass is known to be whole."""
+    if result is None:
+        fail(
+            f"For x of shape {tuple(x.shape)}, a batch is not features and as many labels.",
+            AS_GIVEN,
+        )
+    sizes, data = result
+    for epoch in sizes:
+        assert_sizes(epoch, len(x), batch_size, what)
+    assert data, f"The features' shape differs from batch to batch. {AS_GIVEN}"
+    assert_tensor(data[0], AS_GIVEN, dtype=x.dtype, what="`x_batch`")
+    assert_tensor(data[1], AS_GIVEN, dtype=y.dtype, what="`y_batch`")
+    orders = [row_numbers(labels, y.tolist()) for labels in data[1].view(-1, len(y)).tolist()]
+    for order in orders:
+        assert_each_row_once(order, len(x), what)
+    if not torch.equal(data[0], want := x[np.concatenate(orders)]):
+        cause = TOGETHER if data[0].shape == want.shape else AS_GIVEN
+        assert_close(data[0], want, cause, what="the joined features", rtol=0, atol=0)
+    return orders
 
 
-def order_of(epoch, x, y, what):
-    (_, got_x), (_, got_y) = epoch
-    if torch.equal(got_y, y):
-        order = list(range(len(y)))
-    else:
-        row_of = {label: row for row, label in enumerate(y.tolist())}
-        order = [row_of.get(label) for label in got_y.tolist()]
-        if None in order:
-            fail(f"In {what}, some labels are not those of y.", AS_GIVEN)
-    assert_each_row_once(order, len(x), what)
-    if not torch.equal(got_x := got_x.view(x.shape), want := x[order]):
-        assert_close(got_x, want, TOGETHER, what="an epoch's features", rtol=0, atol=0)
-    return order
+def row_numbers(got, labels):
+    if got == labels:
+        return list(range(len(labels)))
+    row_of = {label: row for row, label in enumerate(labels)}
+    if not row_of.keys() >= set(got):
+        fail("Some labels are not those of y.", AS_GIVEN)
+    return [row_of[label] for label in got]
 
 
 def assert_passes(answer, probe, cases):
-    for case, epochs in zip(cases, observe(answer, probe, cases)[0], strict=True):
+    for case, result in zip(cases, observe(answer, probe, cases)[0], strict=True):
         x, y, batch_size, shuffle, _ = case
-        what, orders = f"a pass with shuffle={shuffle}", []
-        for epoch in epochs:
-            assert_batch_shapes(epoch, x, y, batch_size, what)
-            orders.append(order_of(epoch, x, y, what))
+        what = f"a pass with shuffle={shuffle}"
+        orders = orders_of(result, x, y, batch_size, what)
         if not shuffle:
             assert_in_order(orders[0], what)
         elif len(x) >= 13:

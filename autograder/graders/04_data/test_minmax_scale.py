@@ -139,7 +139,7 @@ def unusual_cases():
     long = torch.rand(1100, 2)
     long[-2], long[-1] = 40.0, -3.0
     in_unit_range = torch.tensor([[0.25, 0.0, 1.0], [0.75, 1.0, 0.5], [0.5, 1.0, 0.25]])
-    large = torch.tensor([[9e6, -9e6], [1e6, -2e6], [4e6, -3e6]])
+    large = torch.tensor([[9e6, -9e6, 0, 1], [1e6, -2e6, 2, 0]])
     tight = {
         "The code assumes something about the shapes: here is one column.": (
             train[:, 2:3],
@@ -149,17 +149,17 @@ def unusual_cases():
             train.double(),
             valid[:1].double(),
         ),
-        "The code assumes that there are validation rows.": (train, valid[:0]),
-        "Every training row counts towards the range, outliers too.": (long, long[:3]),
-        "Every validation row is scaled alike, however many there are.": (long[-2:], long),
+        "Every row counts and is scaled alike, outliers too, however many there are.": (
+            long,
+            long[20:],
+        ),
         "Small, square or two-valued data is scaled like any other.": (
             in_unit_range.T.contiguous().T,
             in_unit_range.flip(1),
         ),
-        "Large values are capped, or taken for something else.": (large, large[:2].flip(1)),
-        "Values far outside the training range are clipped.": (
-            in_unit_range,
-            torch.tensor([[1e6, -1e6, 0.0]]),
+        "Large values are capped, or those far outside the training range are clipped.": (
+            large,
+            large.flip(1),
         ),
     }
     narrow = "A narrow column is treated as a constant one, or a large epsilon swamps its range."

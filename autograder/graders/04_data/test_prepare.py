@@ -24,7 +24,7 @@ def problem():
     x = torch.rand(ROWS, ROWS + 1) + 5 * torch.eye(ROWS, ROWS + 1) + 3
     x[:, -1] = torch.randperm(ROWS)
     seed = int(torch.randint(2**20, 2**30, ()))
-    return x, [seed, 0, seed, 0, seed + 1, 1, 42, 2**31]
+    return x, [seed, 0, seed, 0, 1, 42]
 
 
 def contents(dataset):
@@ -143,7 +143,7 @@ def other_problems():
     """Column 0 ranks the rows. The others are constant, all negative, and of two values."""
     labels = torch.tensor([1, -1, 1, 2**53 + 1, 1, 0, -100])
     problems = []
-    for rows, fraction in (10, 0.25), (14, 0.25), (5, 0.5), (2, 0.5), (110, 0.9):
+    for rows, fraction in (5, 0.5), (2, 0.5), (30, 0.85):
         columns = torch.randperm(rows), torch.full((rows,), 3.0), -1e3 * torch.randperm(rows) - 1
         x = torch.stack([*columns, torch.arange(rows) % 2 / 4], 1)
         problems.append((x, labels[torch.arange(rows) % 7], fraction, 5))

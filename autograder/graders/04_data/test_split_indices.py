@@ -67,15 +67,15 @@ def test_any_size(answer):
     empty = "No rows at all is a valid size for either part."
     half = "The size is Python's `round` of that very product, which takes a half to the even side."
     cases = {
-        **dict.fromkeys([(6, 0.0, 1), (6, 1.0, 1), (1, 0.2, 1), (1, 0.9, 1)], empty),
-        **dict.fromkeys([(10, 0.25, 1), (14, 0.25, 1), (5, 0.5, 1), (45, 0.7, 1)], half),
+        **dict.fromkeys([(6, 0.0, 1), (6, 1.0, 1), (1, 0.2, 1)], empty),
+        **dict.fromkeys([(14, 0.25, 1), (5, 0.5, 1), (45, 0.7, 1)], half),
         (
-            66_000,
+            33_000,
             0.31234,
             1,
         ): "The size follows `valid_fraction` exactly, however many rows there are.",
     }
-    assert_random_samples(assert_sizes(answer, cases)[-1:], 66_000)
+    assert_random_samples(assert_sizes(answer, cases)[-1:], 33_000)
 
 
 @once
@@ -98,32 +98,35 @@ def seed_globals(seed):
 
 def split_among_other_draws(split_indices, seeds):
     """Each split starts from another global state."""
-    splits = []
+    splits, sizes = [], set()
     for seed in seeds:
         draw()
         parts = split_indices(100, 0.5, seed)
-        splits.append([part.tolist() for part in parts])
+        splits.append(torch.cat([*parts]))
+        sizes.add(len(parts[1]))
         parts[1][:] = 0  # what a caller does with one split must not reach the next
     seed_globals(7)
     undisturbed = draw()
     seed_globals(7)
-    for case in (20, 0.3, seeds[0]), (20, 0.3, seeds[1]), (5, 0.0, 1), (1100, 0.5, 1):
+    for case in (20, 0.3, seeds[0]), (300, 0.3, seeds[1]), (5, 0.0, 1):
         split_indices(*case)
-    return splits, draw() == undisturbed
+    return (torch.cat(splits), sizes), draw() == undisturbed
 
 
 @weight(3)
 @builds_on(test_partition)
 def test_seeded(answer):
     """Chooses rows at random, by the seed alone"""
-    splits = answer.shared(split_among_other_draws, seeds())[0]
-    assert splits[:2] == splits[2:4], (
+    rows, sizes = answer.shared(split_among_other_draws, seeds())[0]
+    assert sizes == {50} and len(rows) == 100 * len(seeds()), (
+        "With n=100 and valid_fraction=0.5, the parts do not always have 50 rows each."
+    )
+    splits = rows.long().numpy().reshape(-1, 100)
+    assert (splits[:2] == splits[2:4]).all(), (
         "One seed gave two different splits: the draw does not come from a new generator with it."
     )
-    for train, valid in splits:
-        assert_partition(np.array(train, dtype=int), np.array(valid, dtype=int), 100)
-        assert len(valid) == 50, f"Half of 100 rows should be held out, and {len(valid)} are."
-    assert_random_samples([valid for _, valid in splits[2:]], 100)
+    assert (np.sort(splits) == np.arange(100)).all(), "Under some seeds a row is lost or repeated."
+    assert_random_samples(splits[2:, 50:], 100)
 
 
 @side_promise

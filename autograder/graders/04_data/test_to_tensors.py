@@ -23,7 +23,7 @@ NAMED = "The features are the named columns, in the order named; the labels are 
 def columns():
     """Named in neither the table's nor alphabetical order, among columns that are not wanted."""
     return {
-        "tracks": np.random.randint(1, 60, 7),
+        "tracks": np.random.randint(130, 256, 7).astype(np.uint8),
         "note": [*(f"jet {row}" for row in range(6)), None],
         "kind": np.random.permutation(7).astype(np.int8),
         "energy": 100 * np.random.rand(7),
@@ -40,7 +40,6 @@ def many_kinds():
     extremes = np.resize([1e-30, -1e30, 0.0, np.nan, np.inf, -999.0, 1 / 3], rows)
     return {
         "flag": np.random.rand(rows) < 0.5,
-        "byte": np.random.randint(256, size=rows).astype(np.uint8),
         "count": np.random.randint(-(2**40), 2**40, rows),
         "extreme": extremes,
         "label": np.random.randint(-999_999, 10**6, rows).astype(np.float64),
@@ -134,7 +133,7 @@ def test_any_table(answer):
         "An axis of length 1 is still an axis.": (one_cell, ["tracks"], "label"),
         "Every row is wanted, with its values as they are, whatever their size and kind.": (
             many_kinds(),
-            ["count", "flag", "extreme", "byte"],
+            ["count", "flag", "extreme"],
             "label",
         ),
     }

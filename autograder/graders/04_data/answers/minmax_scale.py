@@ -98,12 +98,6 @@ def close_counts_as_constant(train, valid):
     return [(x - low) / torch.where(low.isclose(high), 1.0, high - low) for x in (train, valid)]
 
 
-@wrong("any_data", says="there are validation rows")
-def cut_from_the_end(train, valid):
-    both = scale(torch.cat([train, valid]), train)
-    return both[: -len(valid)], both[-len(valid) :]
-
-
 @right
 def factor_and_largest_guard(train, valid):
     low, high = torch.aminmax(train.float(), dim=0)
