@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import torch
 
 
@@ -11,7 +12,7 @@ def are_related(first, second):
 
 
 def has_repeats(draws):
-    return len(draws.abs().unique()) < 0.97 * draws.numel()
+    return len(np.unique(draws.abs().numpy(force=True))) < 0.97 * draws.numel()
 
 
 def flaw_in(draws):

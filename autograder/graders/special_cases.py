@@ -1,8 +1,12 @@
 """Tables of special inputs, keyed by the likely cause of failing on each, in one round trip."""
 
+import pickle
+from functools import cached_property, wraps
+
 import torch
 
-from torchgrade.grader import AnswerError, assert_close, assert_tensor, is_close, likely
+from torchgrade.grader import AnswerError, assert_close, assert_tensor, likely, once
+from torchgrade.sandbox.requests import encode
 
 FLOAT64 = "`float64` input should stay `float64` throughout: is something converted to `float32`?"
 TINY = "It fails on tiny values. Is something rounded, or is a small constant added or compared?"
@@ -16,18 +20,30 @@ SIZE_ONE = "An axis of size 1 may have been squeezed away, or treated differentl
 PRECISION = {torch.float32: 2e-5, torch.float64: 1e-12}
 
 
+class Table(dict):
+    @cached_property
+    def packed(self):
+        return encode(list(self.values()))
+
+
+def table(function):
+    """Like `once`, for a function that gives cases: they are also pickled only once a class."""
+    return once(wraps(function)(lambda: Table(function())))
+
+
 def call(function, *args):
     return function(*args)
 
 
-def run_each(function, probe, cases):
-    return [probe(function, *args) for args in cases]
+def run_each(function, probe, packed):
+    return [probe(function, *args) for args in pickle.loads(packed)]
 
 
 def outcomes(answer, cases, probe=call):
     """`(cause, arguments, result)` for each case. No two cases may share a tensor."""
+    cases = cases if isinstance(cases, Table) else Table(cases)
     try:
-        results = answer.probe(run_each, probe, list(cases.values()))
+        results = answer.probe(run_each, probe, cases.packed)
     except AnswerError:
         for cause, args in cases.items():  # one at a time, to find the one that raised
             with likely(cause):
@@ -38,7 +54,11 @@ def outcomes(answer, cases, probe=call):
 
 def assert_precise(got, want, dtype, cause, *, scale=None, what="the result"):
     """`got` has that dtype, and its precision at `scale`: by default, that of the largest value."""
-    scale = want.abs().max() if scale is None else scale
+    exact = want.numpy(force=True)
+    scale = float(abs(exact).max() if scale is None else scale)
+    fits = isinstance(got, torch.Tensor) and got.dtype == dtype and got.shape == want.shape
+    if fits and abs(got.numpy(force=True) - exact).max() <= PRECISION[dtype] * scale:
+        return  # NumPy says so several times faster than the assertions, which word a failure
     assert_close(got, want, cause, what=what, rtol=0, atol=PRECISION[dtype] * scale)
     assert_tensor(got, cause, dtype=dtype, what=what)
 
@@ -52,7 +72,7 @@ def assert_identical(got, want, cause):
 
 
 def is_same(got, want):
-    return is_close(got, want, rtol=0, atol=0)
+    return isinstance(got, torch.Tensor) and torch.equal(got, want)
 
 
 def strided(*shape):

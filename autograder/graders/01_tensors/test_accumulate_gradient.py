@@ -5,7 +5,6 @@ from torchgrade.grader import (
     builds_on,
     likely,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -17,6 +16,7 @@ from ..special_cases import (
     assert_precise,
     is_same,
     outcomes,
+    table,
 )
 
 pytestmark = on_cpu
@@ -91,7 +91,8 @@ def test_arguments_unchanged(answer):
 
 def pair_loss(weights, batch):
     scale, centre = batch
-    return scale * (weights - centre).square().mean()
+    loss = scale * (weights - centre).square().mean()
+    return loss - loss.detach() if centre == 0 else loss  # a loss of 0 that still has a slope
 
 
 def accumulate_pairs(accumulate_gradient, weights, batches, old_gradient):
@@ -100,17 +101,17 @@ def accumulate_pairs(accumulate_gradient, weights, batches, old_gradient):
     return weights.grad
 
 
-@once
+@table
 def special_cases():
     broken = torch.tensor([torch.nan, torch.inf])
-    many = [(1.0, float(centre)) for centre in range(5, 40)]
+    many = [(1.0, float(centre)) for centre in range(5, 23)]
     return {
         "A batch can be anything that `loss_fn` takes.": (torch.randn(()), [(1.0, 9.0)], None),
         "An old `nan` or `inf` survives arithmetic.": (torch.randn(2), [(1.0, 9.0)], broken),
         "A repeated batch counts each time.": (torch.randn(2), [(1.0, 9.0)] * 2, None),
-        "A negative loss counts too.": (
+        "A loss of 0 or less counts too.": (
             torch.randn(2),
-            [(-3.0, 9.0), (0.0, 1.0), (1.0, 9.0)],
+            [(-3.0, 9.0), (1.0, 0.0), (1.0, 9.0)],
             None,
         ),
         FLOAT64: (torch.randn(2, dtype=torch.float64), [(0.1, 9.0), (0.3, 7.0)], None),

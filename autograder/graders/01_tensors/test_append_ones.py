@@ -21,6 +21,7 @@ from ..special_cases import (
     assert_identical,
     outcomes,
     strided,
+    table,
 )
 
 
@@ -36,10 +37,10 @@ def device_of_result(append_ones):
 @weight(4)
 def test_last_column(answer):
     """Adds a last column of ones"""
-    for shape in (5, 3), (1, 1):
-        x = torch.randn(shape)
-        with likely("The ones may have the wrong shape, or be joined along the wrong axis."):
-            got = answer(x)
+    cases = (torch.randn(5, 3),), (torch.randn(1, 1),)
+    with likely("The ones may have the wrong shape, or be joined along the wrong axis."):
+        results = answer.each(cases)
+    for (x,), got in zip(cases, results, strict=True):
         assert_close(
             got,
             stand_in(x),
@@ -78,11 +79,9 @@ def test_argument_unchanged(answer):
     assert_arguments_unchanged(answer, torch.randn(4, 3))
 
 
-@on_cpu
-@builds_on(test_last_column, test_keeps_dtype)
-def test_exact_values(answer):
-    """Keeps every value exactly, whatever `x` holds"""
-    cases = {
+@table
+def special_cases():
+    return {
         FLOAT64: (torch.randn(2, 3, dtype=torch.float64),),
         "Integers should not pass through a float dtype.": (torch.randint(2**60, (3, 2)),),
         ZEROS: (torch.zeros(3, 3),),
@@ -91,5 +90,11 @@ def test_exact_values(answer):
         MANY: (torch.randn(1100, 1),),
         STRIDED: (strided(2, 4),),
     }
-    for cause, (x,), got in outcomes(answer, cases):
+
+
+@on_cpu
+@builds_on(test_last_column, test_keeps_dtype)
+def test_exact_values(answer):
+    """Keeps every value exactly, whatever `x` holds"""
+    for cause, (x,), got in outcomes(answer, special_cases()):
         assert_identical(got, stand_in(x), cause)

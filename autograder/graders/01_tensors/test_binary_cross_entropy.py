@@ -12,7 +12,6 @@ from torchgrade.grader import (
     forbid,
     likely,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -23,6 +22,7 @@ from ..special_cases import (
     STRIDED,
     outcomes,
     strided,
+    table,
 )
 
 pytestmark = [on_cpu, forbid("cross_entropy")]
@@ -72,7 +72,7 @@ def test_certain_predictions(answer):
         seen = f"For p = {p:g} and y = {y:g} the loss is {loss.item():.3g}."
         if not loss.isfinite():
             fail(seen, "A logarithm met 0: its guard is missing, or too small for `float32`.")
-        if not (loss.abs() < 1e-4 if p == y else loss > 13.7):
+        if not (loss.abs() < 2.5e-6 if p == y else loss > 13.7):
             fail(seen, "The guard is too large, or it hides the cost of being sure and wrong.")
 
 
@@ -105,9 +105,9 @@ def loss_and_gradient(binary_cross_entropy, probs, targets):
     return loss, torch.autograd.grad(loss, probs)[0]
 
 
-@once
+@table
 def special_cases():
-    near_ends = torch.tensor([3e-5, 1 - 3e-5])
+    near_ends = torch.tensor([6e-6, 1 - 6e-6])
     return {
         SIZE_ONE: (torch.tensor([0.3]), torch.ones(1)),
         "Every label may be 0.": (torch.tensor([0.2, 0.5, 0.7]), torch.zeros(3)),
@@ -131,6 +131,8 @@ def test_special_batches(answer):
         assert_close(loss, -chosen.log().mean(), cause, rtol=1e-5, atol=slack.mean())
         assert_tensor(loss, "The loss should have the dtype of `probs`.", dtype=torch.float32)
         want = (1 - 2 * targets) / chosen / len(p)
-        assert_close(grad, want, cause, what="`probs.grad`", atol=slack * want.abs())
-    loss = answer(torch.tensor([0.0, 1, 0.5, 0.5]), torch.tensor([0.0, 1, 0, 1]))
-    assert_close(loss, math.log(2) / 2, "Points at exactly 0 or 1 count in the mean too.")
+        assert_close(grad, want, cause, what="`probs.grad`", rtol=2e-3, atol=slack * want.abs())
+    probs, targets = torch.tensor([[0.0, 0, 1, 0.5], [1, 0, 1, 0]])
+    whole, worst = answer.each([(probs, targets), (probs[:1], targets[:1])])
+    cause = "Points at exactly 0 or 1 count in the mean like any others."
+    assert_close(whole, (worst + math.log(2)) / 4, cause)

@@ -6,7 +6,6 @@ from torchgrade.grader import (
     builds_on,
     likely,
     on_cpu,
-    once,
     weight,
 )
 
@@ -22,6 +21,7 @@ from ..special_cases import (
     assert_precise,
     outcomes,
     strided,
+    table,
 )
 
 pytestmark = on_cpu
@@ -74,7 +74,7 @@ def test_writes_through_a_view(answer):
     )
 
 
-@once
+@table
 def special_cases():
     noise = torch.randn(6, 3)
     tensors = {

@@ -6,7 +6,6 @@ from torchgrade.grader import (
     builds_on,
     likely,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -22,6 +21,7 @@ from ..special_cases import (
     assert_precise,
     outcomes,
     strided,
+    table,
 )
 
 pytestmark = on_cpu
@@ -73,7 +73,7 @@ def test_arguments_unchanged(answer):
     assert_arguments_unchanged(answer, *labelled_points(3), 2)
 
 
-@once
+@table
 def special_cases():
     def case(points):
         return points, (torch.arange(len(points)) % 3).to(torch.uint8), 1
@@ -85,7 +85,7 @@ def special_cases():
         TINY: case(1e-12 * torch.randn(7, 2)),
         HUGE: case(1e12 * torch.randn(7, 2)),
         ZEROS: case(torch.tensor([[0.0, 0], [0, 3], [0, 3], [5, -1]]).repeat_interleave(3, 0)),
-        MANY: case(torch.randn(1100, 2)),
+        MANY: case(torch.randn(3300, 1)),
         STRIDED: case(strided(7, 3)),
         EQUAL_SIZES: case(torch.randn(5, 5)),
         "Points with other labels should have no effect, however large.": case(far_class),

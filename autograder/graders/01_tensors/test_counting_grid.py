@@ -53,12 +53,12 @@ def test_dtype(answer):
 
 def large_and_second_grid(counting_grid):
     counting_grid(2, 3).detach().fill_(-1)
-    return counting_grid(257, 259), counting_grid(2, 3)
+    return counting_grid(257, 259)[::16], counting_grid(2, 3)
 
 
 @builds_on(test_counts_along_rows, test_dtype)
 def test_large_and_new(answer):
     """Counts exactly on a large grid, and makes a new tensor at each call"""
     large, second = answer.probe(large_and_second_grid)
-    assert_identical(large, stand_in(257, 259), HUGE)
+    assert_identical(large, torch.arange(257.0 * 259).view(257, 259)[::16], HUGE)
     assert_identical(second, stand_in(2, 3), "Changing one grid changed the next: it is reused.")

@@ -5,7 +5,6 @@ from torchgrade.grader import (
     builds_on,
     likely,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -21,6 +20,7 @@ from ..special_cases import (
     is_same,
     outcomes,
     strided,
+    table,
 )
 
 pytestmark = on_cpu
@@ -102,7 +102,7 @@ def cubes(x):
     return (x**3).sum()
 
 
-@once
+@table
 def special_cases():
     return {
         FLOAT64: (tangled, torch.randn(4, dtype=torch.float64)),

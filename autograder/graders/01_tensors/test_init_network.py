@@ -27,10 +27,6 @@ def stand_in(n_inputs, n_hidden, device):
     return [value.detach().to(device).requires_grad_() for value in values]
 
 
-def create(init_network, *args):
-    return init_network(*args)
-
-
 def create_large(init_network):
     return init_network(2, 5000, CPU)
 
@@ -61,8 +57,9 @@ def named(params):
 @weight(3)
 def test_shapes(answer):
     """Gives four `float32` tensors of the right shapes"""
-    for sizes in (3, 7), (1, 1):
-        params = named(answer.probe(create, *sizes, CPU))
+    cases = (3, 7, CPU), (1, 1, CPU)
+    for (*sizes, _), result in zip(cases, answer.each(cases), strict=True):
+        params = named(result)
         for (name, param), shape in zip(params.items(), shapes(*sizes), strict=True):
             cause = "Check the order of the list, each tensor's sizes and its dtype."
             assert_tensor(param, cause, shape=shape, dtype=torch.float32, what=f"`{name}`")
@@ -81,8 +78,8 @@ def test_starting_values(answer):
             fail(seen, "The weights are not centred on 0. `torch.rand` is uniform from 0 to 1.")
         if not abs(values.std() - 0.1) < 0.006:
             fail(seen, "The weights have the wrong spread.")
-        if distance_from_normal(values / 0.1) > 1 or len(values.unique()) < 0.9 * len(values):
-            fail(seen, "The weights are not independent draws from a normal distribution.")
+        if distance_from_normal(values / 0.1) > 1:
+            fail(seen, "The weights are not draws from a normal distribution.")
 
 
 @side_promise

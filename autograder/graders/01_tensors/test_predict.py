@@ -6,7 +6,6 @@ from torchgrade.grader import (
     builds_on,
     likely,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -23,6 +22,7 @@ from ..special_cases import (
     is_same,
     outcomes,
     strided,
+    table,
 )
 from .network import NAMES, probabilities, random_params
 
@@ -97,7 +97,7 @@ def test_arguments_unchanged(answer):
     )
 
 
-@once
+@table
 def special_cases():
     def case(n, n_inputs, n_hidden):
         return random_params(n_inputs, n_hidden), torch.randn(n, n_inputs)

@@ -20,6 +20,7 @@ from ..special_cases import (
     assert_precise,
     outcomes,
     strided,
+    table,
 )
 
 pytestmark = on_cpu
@@ -49,19 +50,23 @@ def step_once(sgd_step, params, grads, lr):
     }
 
 
-def step(answer, lr):
+@once
+def problem():
     params, grads = ([5 * torch.randn(shape) for shape in SHAPES] for _ in range(2))
+    return params, grads, 0.2 + 0.2 * torch.rand(()).item()
+
+
+def step(answer):
     with likely("Autograd is recording the update.", when="leaf Variable"):
-        after = answer.probe(step_once, params, grads, lr)
+        after = answer.shared(step_once, *problem())
     assert not after["used_optim"], "The step was taken by `torch.optim`, not by hand."
-    return params, grads, after
+    return after
 
 
 @weight(4)
 def test_moves_downhill(answer):
     """Moves every parameter by `lr` times its gradient, in place"""
-    lr = 0.2 + 0.2 * torch.rand(()).item()
-    params, grads, after = step(answer, lr)
+    (params, grads, lr), after = problem(), step(answer)
     for index, (param, grad) in enumerate(zip(params, grads, strict=True)):
         assert_close(
             after["params"][index],
@@ -81,7 +86,7 @@ def test_moves_downhill(answer):
 @weight(2)
 def test_ready_for_next_step(answer):
     """Leaves trainable leaves, with their gradients cleared"""
-    *_, after = step(answer, 0.1)
+    after = step(answer)
     assert after["trainable"], "A parameter is no longer a leaf that requires gradients."
     assert after["list_kept"], "The list no longer holds the caller's tensors in their order."
     assert after["recording"], "Autograd's recording was switched off, and left off."
@@ -100,7 +105,7 @@ def step_twice(sgd_step, params, grads, lr):
     return torch.cat([param.flatten() for param in params]), cleared
 
 
-@once
+@table
 def special_cases():
     def case(lr, size=1.0, slope=1.0, dtype=torch.float32):
         param, grad = torch.randn(2, 4, dtype=dtype)

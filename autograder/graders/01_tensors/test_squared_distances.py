@@ -7,7 +7,6 @@ from torchgrade.grader import (
     forbid,
     likely,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -22,6 +21,7 @@ from ..special_cases import (
     assert_precise,
     outcomes,
     strided,
+    table,
 )
 from .loops import assert_no_loop
 
@@ -80,7 +80,7 @@ def test_arguments_unchanged(answer):
     assert_arguments_unchanged(answer, torch.randn(4, 3), torch.randn(2, 3))
 
 
-@once
+@table
 def special_cases():
     return {
         FLOAT64: points(3, 4, 2, dtype=torch.float64),

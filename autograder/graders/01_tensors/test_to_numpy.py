@@ -20,6 +20,7 @@ from ..special_cases import (
     is_same,
     outcomes,
     strided,
+    table,
 )
 
 pytestmark = on_cpu
@@ -92,9 +93,8 @@ def test_other_devices(answer):
     )
 
 
-@builds_on(test_same_array, test_requires_grad)
-def test_special_tensors(answer):
-    """Takes any shape, layout, dtype and values"""
+@table
+def special_cases():
     tensors = {
         "An empty tensor has a shape too, which a list forgets.": torch.ones(0, 3),
         "A single number should give a 0-d array.": torch.randn((), requires_grad=True),
@@ -108,6 +108,12 @@ def test_special_tensors(answer):
         HUGE: torch.randint(2**60, (3,)),
         "`nan` and `inf` are values too.": torch.tensor([torch.nan, -torch.inf, 1e-30]),
     }
-    for cause, (tensor,), got in outcomes(answer, {key: (one,) for key, one in tensors.items()}):
+    return {cause: (tensor,) for cause, tensor in tensors.items()}
+
+
+@builds_on(test_same_array, test_requires_grad)
+def test_special_tensors(answer):
+    """Takes any shape, layout, dtype and values"""
+    for cause, (tensor,), got in outcomes(answer, special_cases()):
         assert isinstance(got, np.ndarray), f"The result is not a NumPy array. {cause}"
         assert_identical(torch.from_numpy(got), tensor.detach(), cause)

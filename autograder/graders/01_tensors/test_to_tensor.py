@@ -17,6 +17,7 @@ from ..special_cases import (
     STRIDED,
     TINY,
     outcomes,
+    table,
 )
 
 pytestmark = on_cpu
@@ -78,10 +79,9 @@ def convert_part(to_tensor, array, part):
     return to_tensor(array[part])  # sliced here, since a view travels as a copy
 
 
-@builds_on(test_floats, test_integers_and_booleans)
-def test_special_arrays(answer):
-    """Takes any shape, layout and values"""
-    cases = {
+@table
+def special_cases():
+    return {
         "A 0-d array should give a 0-d tensor.": (np.array(2.5), ...),
         "An empty array has a shape too, which a list forgets.": (np.ones((0, 3)), ...),
         SIZE_ONE: (np.random.randn(1, 2, 1, 3, 1), ...),
@@ -91,8 +91,13 @@ def test_special_arrays(answer):
         MANY: (np.random.randn(1100), ...),
         "`nan` and `inf` are values too.": (np.array([np.nan, np.inf, -np.inf, 1e30]), ...),
         "It fails on `float16`.": (np.random.randn(3).astype("float16"), ...),
-        "It fails on unsigned integers.": (np.array([60_000, 1], "uint16"), ...),
+        "It fails on unsigned integers.": (np.array([2**63, 1], "uint64"), ...),
     }
-    for cause, (array, part), got in outcomes(answer, cases, convert_part):
+
+
+@builds_on(test_floats, test_integers_and_booleans)
+def test_special_arrays(answer):
+    """Takes any shape, layout and values"""
+    for cause, (array, part), got in outcomes(answer, special_cases(), convert_part):
         assert_tensor(got, cause, dtype=torch.float32)
         assert_close(got, torch.tensor(array[part].astype(float)), cause, rtol=2e-7, atol=0)

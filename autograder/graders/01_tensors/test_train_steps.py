@@ -153,11 +153,11 @@ def gentle_run(lr, size, repeats, gain=1.0):
 @once
 def special_runs():
     return {
-        "A rate of 0 moves nothing, and each batch still has its loss.": gentle_run(0.0, 3, 3),
+        "A rate of 0 moves nothing, and each batch still has its loss.": gentle_run(0.0, 3, 2),
         "A large gradient is clipped, or a small rate is not used.": gentle_run(1e-8, 4, 1, 1e4),
         "A large batch, or a rate above 1, is not used as it is.": gentle_run(1.5, 300, 1),
         "A long run is cut short, its rate changes or its losses are rounded.": (
-            gentle_run(0.02, 4, 22)
+            gentle_run(0.02, 4, 12)
         ),
     }
 

@@ -6,7 +6,6 @@ from torchgrade.grader import (
     builds_on,
     likely,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -21,6 +20,7 @@ from ..special_cases import (
     assert_precise,
     outcomes,
     strided,
+    table,
 )
 from .loops import assert_no_loop
 
@@ -78,7 +78,7 @@ def test_arguments_unchanged(answer):
     assert_arguments_unchanged(answer, *problem(2, 4, 3, 3))
 
 
-@once
+@table
 def special_cases():
     return {
         EQUAL_SIZES: problem(3, 3, 3, 3),

@@ -6,7 +6,6 @@ from torchgrade.grader import (
     builds_on,
     likely,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -21,6 +20,7 @@ from ..special_cases import (
     assert_identical,
     outcomes,
     strided,
+    table,
 )
 
 pytestmark = on_cpu
@@ -65,13 +65,14 @@ def test_argument_unchanged(answer):
     assert_arguments_unchanged(answer, torch.randn(2, 60), 4, 5)
 
 
-@once
+@table
 def special_cases():
     return {
         "The number of channels can be anything.": (torch.randn(2, 6 * 301), 2, 3),
         EQUAL_SIZES: (torch.randn(3, 27), 3, 3),
         f"{SIZE_ONE} Here it is the height.": (torch.randn(2, 6), 1, 3),
         f"{SIZE_ONE} Here it is the width.": (torch.randn(2, 6), 3, 1),
+        "An image may be a single pixel.": (torch.randn(2, 3), 1, 1),
         MANY: (torch.randn(300, 8), 2, 2),
         STRIDED: (strided(3, 12), 2, 3),
         FLOAT64: (torch.randn(2, 12, dtype=torch.float64), 3, 2),

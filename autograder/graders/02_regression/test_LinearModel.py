@@ -9,7 +9,6 @@ from torchgrade.grader import (
     is_close,
     likely,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -25,6 +24,7 @@ from ..special_cases import (
     is_same,
     outcomes,
     strided,
+    table,
 )
 
 pytestmark = on_cpu
@@ -117,7 +117,7 @@ def test_trainable(answer):
     assert is_same(result["x"], x), "Calling the model changed `x`, by an in-place operation."
 
 
-@once
+@table
 def special_cases():
     def case(rows, n_features, value, scale=1.0):
         return value, scale * torch.randn(rows, n_features)

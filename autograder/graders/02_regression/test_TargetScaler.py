@@ -5,7 +5,6 @@ from torchgrade.grader import (
     builds_on,
     is_close,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -17,6 +16,7 @@ from ..special_cases import (
     ZEROS,
     is_same,
     outcomes,
+    table,
 )
 
 pytestmark = on_cpu
@@ -120,7 +120,7 @@ def there_and_back(TargetScaler, train_y, y):
     return scaler.scale(y.clone()), scaler.unscale(scaler.scale(y))
 
 
-@once
+@table
 def special_cases():
     def case(train_y, reach=3.0):
         z = reach * torch.tensor([[-1.0], [0.3], [1]])

@@ -13,7 +13,6 @@ from torchgrade.grader import (
 
 from ..special_cases import (
     TINY,
-    outcomes,
 )
 
 pytestmark = on_cpu
@@ -78,10 +77,10 @@ def test_special_losses(answer):
         "Only the last loss counts.": {"a": [0.1] * 300 + [2.0], "best": [math.nan, 0.1, 1.0]},
         "Every run counts.": {**{f"run {i}": [2.0 + i] for i in range(30)}, "best": [1.0]},
     }
-    for step, order in (1, "last"), (-1, "first"):
-        cases = {cause: (dict([*runs.items()][::step]),) for cause, runs in tables.items()}
-        for cause, _, got in outcomes(answer, cases):
-            if got != "best":
-                fail(f"It picked `{got}`, where the best run came {order}.", cause)
+    cases = [(dict([*runs.items()][::step]),) for step in (1, -1) for runs in tables.values()]
     tie = {"a": [math.nan], "": [1.0], "b": [1.0], "c": [2.0]}
-    assert answer(tie) in ("", "b"), "In a tie, either of the best runs should win."
+    *picks, tied = answer.each([*cases, (tie,)])
+    for cause, got in zip(2 * list(tables), picks, strict=True):
+        if got != "best":
+            fail(f"It picked `{got}`, where `best` ends lower.", cause)
+    assert tied in ("", "b"), "In a tie, either of the best runs should win."

@@ -7,7 +7,6 @@ from torchgrade.grader import (
     builds_on,
     likely,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -20,6 +19,7 @@ from ..special_cases import (
     assert_precise,
     is_same,
     outcomes,
+    table,
 )
 from .descent import flat_weights
 
@@ -114,7 +114,7 @@ class Disguised(nn.Module):
         return nn.functional.linear(x, self.weight, self.bias) / 2
 
 
-@once
+@table
 def special_cases():
     lines = {
         "The model's insides are not known: it can only be called.": (torch.randn(3), -1.234567),

@@ -116,8 +116,9 @@ def test_arguments_unchanged(answer):
 
 def compare_with_statistics(compare_optimizers, model, x, y, recipes, steps):
     histories = compare_optimizers(model, x, y, lopsided_loss, recipes, steps)
+    idle = compare_optimizers(model, x, y, lopsided_loss, {"calm": recipes["calm"]}, 0)
     trainable = [param.requires_grad for param in model.parameters()]
-    return histories, model[1].running_mean, flat_weights(model), [model.training, *trainable]
+    return histories, idle, model[1].running_mean, flat_weights(model), [model.training, *trainable]
 
 
 @once
@@ -135,7 +136,7 @@ def test_any_module(answer):
     """Handles any module, and a run that diverges"""
     args, want = special_problem()
     model, _, _, recipes, _ = args
-    result, mean, weights, flags = answer.probe(compare_with_statistics, *args)
+    result, idle, mean, weights, flags = answer.probe(compare_with_statistics, *args)
     assert result.keys() == recipes.keys(), (
         "Each recipe of this call should have an entry under its own name, even if it diverges."
     )
@@ -146,4 +147,5 @@ def test_any_module(answer):
     assert is_same(mean, model[1].running_mean) and is_same(weights, flat_weights(model)), (
         "The caller's model changed. A module may store more than its parameters."
     )
+    assert idle == {"calm": []}, "Zero steps should give an empty list for each recipe."
     assert all(flags), "The caller's model is in another mode, or frozen."

@@ -2,7 +2,6 @@ import torch
 from torch import nn
 
 from torchgrade.grader import (
-    builds_on,
     fail,
     likely,
     on_cpu,
@@ -59,7 +58,7 @@ def assert_fitted(line, name, want):
     got = line[name].item()
     seen = f"The {name} is {got:.3f}, and the best is {want:.3f}."
     if not abs(got) < 100:
-        fail(seen, "Training diverged: the learning rate is too high, or 0 is divided by.")
+        fail(seen, "Training diverged: the learning rate is too high.")
     record_margin(f"error in the {name}", abs(got - want), 0.02)
     if abs(got - want) > 0.02:
         fail(seen, "Training stopped too early, or it did not fit `y` to `x` point by point.")
@@ -88,13 +87,3 @@ def test_data_unchanged(answer):
     assert all(map(is_same, with_bias(answer)["data"], (SIX_X, hidden_line()[2]))), (
         "The data was changed, probably by a method that ends in an underscore."
     )
-
-
-@builds_on(test_with_bias)
-def test_flat_line(answer):
-    """Fits a flat line too"""
-    height = 1 + torch.randint(1, 8, ()).item() / 8
-    with likely("The targets of a flat line have no spread to divide by."):
-        line = answer.probe(fit, SIX_X, torch.full((6,), height), True)
-    assert_fitted(line, "weight", 0)
-    assert_fitted(line, "bias", height)

@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import torch
 from torch.utils.data import TensorDataset
 
@@ -117,7 +118,9 @@ def test_special_lines(answer):
     assert not are_related(errors, x) and not are_related(errors.abs(), x.abs()), (
         "The errors depend on `x`."
     )
-    assert len(x.unique()) > 0.9 * COUNT, "`x` takes only a few values: is it rounded?"
+    assert len(np.unique(x.numpy(force=True))) > 0.9 * COUNT, (
+        "`x` takes only a few values: is it rounded?"
+    )
     again = "A second call gave the same noise. Is the seed set inside?"
     cases = {
         "A slope, an intercept or a noise of 0 is a value like any other.": (0, 0, 5, 0),
@@ -134,4 +137,7 @@ def test_special_lines(answer):
         size = noises[-1].square().mean().sqrt()
         if not abs(size - noise) <= 0.25 * noise:  # seven standard errors
             fail(f"For a noise of {noise}, the errors have a size of {size:.3g}.", cause)
+    assert abs(noises[-1].mean()) > 1e-7 or abs(noises[-2].mean()) > 1e-7, (
+        "The errors add up to exactly 0, so they were adjusted and are not independent."
+    )
     assert not torch.equal(*noises[-2:]), again

@@ -10,7 +10,6 @@ from torchgrade.grader import (
     forbid,
     likely,
     on_cpu,
-    once,
     side_promise,
     weight,
 )
@@ -26,6 +25,7 @@ from ..special_cases import (
     assert_precise,
     outcomes,
     strided,
+    table,
 )
 
 pytestmark = [on_cpu, forbid("mse_loss")]
@@ -120,7 +120,7 @@ def loss_and_gradient(mse_loss, predictions, targets):
     return loss, torch.autograd.grad(loss, predictions)[0]
 
 
-@once
+@table
 def special_cases():
     same = torch.randn(4)
     return {

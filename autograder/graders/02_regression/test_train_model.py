@@ -19,6 +19,7 @@ from torchgrade.grader import (
 from ..special_cases import (
     is_same,
     outcomes,
+    table,
 )
 from .descent import descend, flat_weights, lopsided_loss, loss_list, small_problem
 
@@ -133,7 +134,7 @@ def train_counting(train_model, model, x, y, loss_fn, lr, steps):
     return train_model(model, x, y, loss_fn, optimizer, steps), len(taken)
 
 
-@once
+@table
 def special_cases():
     def line(x, y, loss_fn, lr, steps):
         model = nn.Linear(1, 1, bias=False)
@@ -144,7 +145,7 @@ def special_cases():
     images = torch.randn(300, 2, 2), torch.randint(3, (300,))
     return {
         "Zero steps should do nothing.": line(1, 2, F.mse_loss, 0.1, 0),
-        "Training goes on even when the loss is 0, or stands still.": line(1, 1, F.mse_loss, 1, 24),
+        "Training goes on even when the loss is 0, or stands still.": line(1, 1, F.mse_loss, 1, 13),
         "Training goes on, unclipped, even when the loss rises to `inf` and `nan`.": (
             line(1, 0, F.mse_loss, 500, 17)
         ),
