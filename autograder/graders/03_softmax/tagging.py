@@ -19,10 +19,9 @@ def standardised_jets():
     return (x - mean) / std, y, (split.test_x - mean) / std, split.test_y.bool()
 
 
-def assert_tags_jets(answer, probe, threshold):
-    """`probe` trains from zeros and returns (weight, bias); the held-out jets never leave."""
-    x, y, test_x, test_y = standardised_jets()
-    weights, bias = answer.shared(probe, x, y, LR, STEPS)
+def assert_tags_jets(weights, bias, threshold):
+    """Judges a (D, 2) weight and a bias here, so that the held-out jets never leave."""
+    x, _, test_x, test_y = standardised_jets()
     cause = "Training changed the shape of a parameter."
     assert_tensor(weights, cause, shape=(x.shape[1], 2))
     assert_tensor(bias, cause, shape=(2,))

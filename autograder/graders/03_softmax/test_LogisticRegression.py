@@ -79,10 +79,9 @@ def special_cases():
     lost_axis = "A squeeze has removed the batch axis or the class axis."
     squashed = "The inputs or the scores are clipped or rescaled."
     return {
-        "one row": (x[:1], weights, bias, lost_axis),
         "one class": (x, weights[:, :1], bias[:1], lost_axis),
         # The weight has the shape of a bias here, so they hold the same values.
-        "one feature": (x[:, :1], bias[None], bias, lost_axis),
+        "one row of one feature": (x[:1, :1], bias[None], bias, lost_axis),
         "large inputs": (1e12 * x.abs(), weights.abs() * torch.tensor([1, -1, 1]), bias, squashed),
     }
 

@@ -14,10 +14,9 @@ def problems():
     return [
         (torch.randn(5, 3).requires_grad_(), torch.randn(3).requires_grad_()),
         # A square weight fits either way round, so only its values show the mistake.
-        (torch.randn(3, 3) * sizes, torch.randn(3) * sizes),
-        # The transposes of these two are contiguous already, so `contiguous()` copies nothing.
-        (by_columns(torch.randn(5, 3)), torch.zeros(3)),
-        (torch.randn(1, 1), torch.randn(1)),
+        # Its transpose is contiguous already, so `contiguous()` copies nothing.
+        (by_columns(torch.randn(3, 3) * sizes), torch.randn(3) * sizes),
+        (torch.randn(1, 1), torch.zeros(1)),
     ]
 
 

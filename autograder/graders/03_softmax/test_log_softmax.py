@@ -51,7 +51,10 @@ def shapes():
 
 @once
 def dtypes():
-    return {str(dtype): torch.randn(3, 4, dtype=torch.float64).to(dtype) for dtype in PRECISION}
+    x = torch.randn(3, 4, dtype=torch.float64)
+    # Only float64 can tell whether terms as small as these are in the sum.
+    with_small_terms = x - torch.tensor([0, 0, 12, 22])
+    return {str(dtype): x.to(dtype) for dtype in PRECISION} | {"torch.float64": with_small_terms}
 
 
 def rows_at(*offsets, dtype=torch.float32):

@@ -2,7 +2,9 @@ import torch
 
 from torchgrade.grader import builds_on, likely, once, side_promise, weight
 
-from .descent import Problem, assert_special_runs, special_runs, train_each
+from .descent import ONE_STEP, Problem
+from .probes import ORDINARY
+from .runs import JETS, assert_special_runs, observe, special_runs
 from .tagging import FAIR, GOOD, assert_tags_jets
 
 
@@ -25,7 +27,7 @@ def problem():
 
 @once
 def runs():
-    return special_runs(raw_tensors, scores, weight_shape=(1, 2))
+    return {ORDINARY: (problem(), ONE_STEP)} | special_runs(raw_tensors, scores, torch.clone)
 
 
 def small_run(answer):
@@ -33,14 +35,11 @@ def small_run(answer):
         likely("The loss is cut off from the weight and the bias.", when="require grad"),
         likely("Each step needs a forward pass of its own.", when="second time"),
     ):
-        return answer.shared(train_each, [problem().arguments])[0]
+        return observe(answer, runs(), ORDINARY)[0]
 
 
-def train_tagger(train_logistic, x, y, lr, steps):
-    weights = torch.zeros(x.shape[1], 2, requires_grad=True)
-    bias = torch.zeros(2, requires_grad=True)
-    train_logistic(x, y, weights, bias, lr, steps)
-    return weights, bias
+def tagger(answer):
+    return observe(answer, runs(), JETS)[0]["parameters"]
 
 
 @weight(7)
@@ -65,13 +64,13 @@ def test_any_run(answer):
 @weight(2)
 def test_fair_tagger(answer):
     """Tags at least 80% of held-out jets correctly"""
-    assert_tags_jets(answer, train_tagger, FAIR)
+    assert_tags_jets(*tagger(answer), FAIR)
 
 
 @weight(2)
 def test_good_tagger(answer):
     """Tags at least 92% of held-out jets correctly"""
-    assert_tags_jets(answer, train_tagger, GOOD)
+    assert_tags_jets(*tagger(answer), GOOD)
 
 
 @side_promise

@@ -6,7 +6,9 @@ from torch import nn
 
 from torchgrade.grader import builds_on, likely, once, side_promise, weight
 
-from .descent import Problem, assert_special_runs, special_runs, train_each
+from .descent import ONE_STEP, Problem
+from .probes import ORDINARY
+from .runs import JETS, assert_special_runs, observe, special_runs
 from .tagging import FAIR, GOOD, assert_tags_jets
 
 
@@ -26,8 +28,8 @@ def problem():
     return Problem(build_two_layers, two_layers, parameters, x, y, lr=0.4, steps=3)
 
 
-def build_one_layer(train_module, _):
-    model = nn.Linear(1, 2)
+def build_one_layer(train_module, starts):
+    model = nn.Linear(*starts[0].T.shape)
     return list(model.parameters()), partial(train_module, model)
 
 
@@ -50,7 +52,7 @@ def runs():
     parameters = [torch.randn(shape) for shape in [(3, 2), (3,), (1,)]]
     unusual = Problem(build_awkward, awkward, parameters, x, y, lr=0.4, steps=1)
     cause = "The loop unfreezes a parameter, or puts the model in eval mode."
-    table = special_runs(build_one_layer, F.linear, weight_shape=(2, 1))
+    table = {ORDINARY: (problem(), ONE_STEP)} | special_runs(build_one_layer, F.linear, torch.t)
     return table | {"a partly frozen model": (unusual, cause)}
 
 
@@ -60,15 +62,12 @@ def small_run(answer):
         likely("The loss is cut off from the model's parameters.", when="require grad"),
         likely("Each step needs a forward pass of its own.", when="second time"),
     ):
-        return answer.shared(train_each, [problem().arguments])[0]
+        return observe(answer, runs(), ORDINARY)[0]
 
 
-def train_tagger(train_module, x, y, lr, steps):
-    model = nn.Linear(x.shape[1], 2)
-    for parameter in model.parameters():
-        nn.init.zeros_(parameter)
-    train_module(model, x, y, lr, steps)
-    return model.weight.data.T, model.bias.data
+def tagger(answer):
+    weights, bias = observe(answer, runs(), JETS)[0]["parameters"]
+    return weights.t(), bias
 
 
 @weight(7)
@@ -93,13 +92,13 @@ def test_any_run(answer):
 @weight(2)
 def test_fair_tagger(answer):
     """An nn.Linear tags at least 80% of held-out jets correctly"""
-    assert_tags_jets(answer, train_tagger, FAIR)
+    assert_tags_jets(*tagger(answer), FAIR)
 
 
 @weight(2)
 def test_good_tagger(answer):
     """An nn.Linear tags at least 92% of held-out jets correctly"""
-    assert_tags_jets(answer, train_tagger, GOOD)
+    assert_tags_jets(*tagger(answer), GOOD)
 
 
 @side_promise
