@@ -120,7 +120,7 @@ class Attempts:
             return _read_receipt(self.current / RECEIPT)
         # nbgrader's exchange, or someone by hand, put this one here.
         time = None
-        with suppress(FileNotFoundError, UserError):  # `grade` notes a garbled time
+        with suppress(OSError, UserError):  # `grade` notes a garbled time
             time = read_timestamp((self.current / TIMESTAMP).read_bytes(), self._zone)
         return Receipt(digest=digest_of(min(notebooks).read_bytes()), time=timestamp(time))
 

@@ -32,6 +32,7 @@ class Collection:
 
 
 def collect(course: Course, lab: Lab, source: Path, worksheet: Path | None = None) -> Collection:
+    _refuse_own_course(course, source)
     zone = course_zone(course)
     with (
         open_download(source) as files,
@@ -83,6 +84,15 @@ def _reason_to_pass_over(file: File, other_labs: set[str]) -> str:
     if other_labs.intersection(file.path.split("/")[:-1]):
         return "in the folder of another lab"
     return ""
+
+
+def _refuse_own_course(course: Course, source: Path) -> None:
+    """Its `release/` and `solutions/` would be enrolled as students."""
+    if (course.root / "submitted").is_relative_to(source.resolve()):
+        raise UserError(
+            f"{source.resolve()} holds this course's own files. Name the download: its zip, or a "
+            "folder with nothing else in it."
+        )
 
 
 def _refuse_wrapped_download(layout: Layout, lab: Lab, zone: tzinfo) -> None:

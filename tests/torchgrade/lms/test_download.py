@@ -94,3 +94,12 @@ def test_any_name_gives_one_plain_folder(desk, name):
 def test_a_folder_that_holds_the_lms_download_is_not_one_student(desk):
     whole = desk.zip({"a_1_1_a.ipynb": desk.work("a"), "b_2_2_a.ipynb": desk.work("b")})
     assert_refused(desk, desk.zip({"submissions.zip": whole.read_bytes()}), "whole Canvas download")
+
+
+@pytest.mark.parametrize("folder", [".", "..", "submitted"])
+def test_the_course_itself_is_not_taken_for_a_class(desk, folder):
+    desk.collect({"ada/a.ipynb": "work"})
+    before = desk.snapshot()
+    with pytest.raises(UserError, match="this course's own files"):
+        desk.run("collect", LAB, folder)
+    assert desk.snapshot() == before
