@@ -49,21 +49,30 @@ def require_like(batch, data, who):
 
 
 class Picky(nn.Module):
-    """Scores are the inputs plus one weight, in reverse order if its layer is in train mode.
+    """Scores are the inputs plus one weight, in reverse order in train mode.
 
-    It starts in the mode that the loop should use, but for that layer with `mixed_modes`.
+    It starts in the mode that the loop should use. With `mixed_modes` it has inner layers that
+    start in the other one, and its scores are spoilt while any two layers disagree.
     """
 
     def __init__(self, case, training):
         super().__init__()
-        self.case, self.layer = case, nn.Identity()
+        self.case, self.training, self.layers = case, training, [self]
         self.weight = nn.Parameter(torch.zeros((), dtype=torch.result_type(case.x, 1.0)))
-        self.training, self.layer.training = training, training != case.mixed_modes
+        if case.mixed_modes:
+            self.block = inner_layers().train(not training)
+            self.layers = list(self.modules())
 
     def forward(self, x):
         require_like(x, self.case.x, "model")
         scores = x.reshape(len(x), -1) + self.weight
-        return scores.flip(1) if self.layer.training else scores
+        if any(layer.training != self.training for layer in self.layers):
+            return scores.roll(1, 1) + 9
+        return scores.flip(1) if self.training else scores
+
+
+def inner_layers():
+    return nn.Sequential(nn.Dropout(), nn.BatchNorm1d(1, affine=False))
 
 
 def each_case(answer, probe, cases):

@@ -12,7 +12,7 @@ from torchgrade.grader import AnswerError, assert_close, likely, once
 from .odd_batches import STRIDE, Case, each_case
 
 RTOL = 1e-5
-MIXED_MODES = "A layer can be in another mode than its model, whose own flag does not tell."
+MIXED_MODES = "Every layer should be switched, even one that came in another mode than its model."
 DROPPED = "A loader with `drop_last` yields fewer samples than its dataset or sampler holds."
 
 
@@ -20,6 +20,7 @@ def draw_case(cause, sizes=(2,), shape=(3,), *, dropped=0, **options):
     """Samples without near ties, of which two in three are predicted rightly in eval mode."""
     count, classes = sum(sizes) + dropped, math.prod(shape)
     best = torch.randint(classes, (count,))
+    best[0] = classes - 1
     best[best * 2 == classes - 1] = 0  # the middle class would be predicted in either mode
     x = torch.rand(count, classes) + 0.5 + 2 * torch.eye(classes)[best]
     best[1::3] = (best[1::3] + 1) % classes
@@ -41,20 +42,24 @@ def loader_cases():
 @once
 def loss_cases():
     return [
-        draw_case("A tiny loss should not be rounded or passed over.", scale=1e-12),
+        draw_case(
+            "A tiny loss should not be rounded, or treated specially.", scale=1e-12, epochs=2
+        ),
         draw_case("A huge or negative loss, and its gradient, should not be clipped.", scale=-1e9),
-        draw_case("An infinite loss should not be passed over or replaced.", offset=math.inf),
-        draw_case("A loss of NaN should not be passed over or replaced.", offset=math.nan),
+        draw_case("An infinite loss should not be treated specially.", offset=math.inf, epochs=3),
+        draw_case("A loss of NaN should not be treated specially.", offset=math.nan, epochs=2),
     ]
 
 
 @once
 def score_cases():
     tie = "When scores tie, still only one class is predicted."
+    close = "Scores may be large or close together, and the accuracy may be 0."
     negative = draw_case("Scores may all be negative. An accuracy should not be rounded.", (7,))
     return [
         Case(tie, torch.ones(3, 3), torch.arange(3), (3,)),
         negative._replace(x=negative.x - 1000),
+        Case(close, torch.tensor([[1, 1.0002], [5000, 5001]]), torch.tensor([0, 0]), (2,)),
     ]
 
 
@@ -70,8 +75,8 @@ def dtype_cases():
 
 @once
 def long_run():
-    cause = "A long run whose loss keeps rising should get no extras, such as a stop or a schedule."
-    return draw_case(cause, epochs=13)
+    cause = "A long run should get no extras, such as a stop or a schedule, whatever its results."
+    return draw_case(cause, (1,), scale=1e6, epochs=13)
 
 
 def outcomes(answer, probe, cases):
@@ -85,13 +90,13 @@ def outcomes(answer, probe, cases):
         raise
 
 
-def assert_value(got, want, case, what):
+def assert_value(got, want, case, what, rtol=RTOL):
     if isinstance(got, float):
         # A running mean may turn infinity into NaN.
         neither_is_finite = not (math.isfinite(got) or math.isfinite(want))
-        if neither_is_finite or math.isclose(got, want, rel_tol=RTOL):
+        if neither_is_finite or math.isclose(got, want, rel_tol=rtol):
             return
-    assert_close(got, want, case.cause, what=what, rtol=RTOL, atol=0)
+    assert_close(got, want, case.cause, what=what, rtol=rtol, atol=0)
 
 
 def mean_loss(case, steps_before, training):
@@ -107,8 +112,8 @@ def assert_measured_loss(got, case, what, epochs_done=0):
     assert_value(got, mean_loss(case, epochs_done * len(case.sizes), False), case, what)
 
 
-def assert_training_loss(got, case, what, epochs_done=0):
-    assert_value(got, mean_loss(case, epochs_done * len(case.sizes), True), case, what)
+def assert_training_loss(got, case, what, epochs_done=0, rtol=RTOL):
+    assert_value(got, mean_loss(case, epochs_done * len(case.sizes), True), case, what, rtol)
 
 
 def assert_measured_accuracy(got, case, what):
@@ -116,8 +121,8 @@ def assert_measured_accuracy(got, case, what):
     assert_value(got, float(hits[: sum(case.sizes)].mean()), case, what)
 
 
-def assert_trained_weight(got, case):
-    assert_value(got, STRIDE * len(case.sizes) * case.epochs, case, "the weight after training")
+def assert_trained_weight(got, case, epochs=1):
+    assert_value(got, STRIDE * len(case.sizes) * epochs, case, "the weight after training")
 
 
 def assert_history(history, trained_weight, case):
@@ -126,4 +131,4 @@ def assert_history(history, trained_weight, case):
     for done, record in enumerate(history):
         assert_training_loss(record.get("train_loss"), case, "`train_loss`", done)
         assert_measured_loss(record.get("valid_loss"), case, "`valid_loss`", done + 1)
-    assert_trained_weight(trained_weight, case)
+    assert_trained_weight(trained_weight, case, case.epochs)

@@ -31,6 +31,7 @@ class Stamped(nn.BatchNorm1d):
         super().__init__(1)
         self.bias.requires_grad_(False)
         self.running_var = self.running_var.double()
+        self.inner = nn.PReLU()
 
     def stamp(self, number):
         for tensor in self.state_dict().values():
@@ -81,7 +82,9 @@ def assert_restored(state, best_epoch, latest):
             f"The weights are from epoch {state['weight']:g}, but the best was {best_epoch}.",
             "The state should be saved when, and only when, an epoch beats the best.",
         )
-    assert state["bias"] == best_epoch, "A frozen parameter did not come back with the others."
+    assert state["bias"] == state["inner.weight"] == best_epoch, (
+        "A frozen parameter, or that of an inner layer, did not come back with the others."
+    )
     assert set(state.values()) == {best_epoch}, (
         "The parameters came back but not the buffers, such as batch normalisation's statistics."
     )

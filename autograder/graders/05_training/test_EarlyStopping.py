@@ -1,3 +1,5 @@
+import torch
+
 from torchgrade.grader import builds_on, once, side_promise, weight
 
 from ..stopping import (
@@ -43,10 +45,12 @@ def states_after_updates(stopper_class, device):
     model, stopper, states = Stamped().to(device), stopper_class(2), []
     for epoch, loss in enumerate([2.0, 1.0, 3.0, 4.0], start=1):
         model.stamp(epoch)
+        model.weight.grad = torch.ones_like(model.weight)
         model.train(training := epoch % 2 == 1)
         stopper.update(loss, model)
         flags = [model.training, model.weight.requires_grad, model.bias.requires_grad]
-        states.append((model.read(), flags == [training, True, False]))
+        has_gradient = model.weight.grad is not None and model.weight.grad.item() == 1
+        states.append((model.read(), has_gradient and flags == [training, True, False]))
     return states
 
 
@@ -84,6 +88,7 @@ def test_misses_in_a_row(answer):
     assert_follows_rule(
         answer,
         ([0.5, 0.6, 0.4, 0.7, 0.8], 2, 0.0, "A new best should start the count again."),
+        ([0.5, 0.6, 0.7, 0.4, 0.8, 0.9, 1.0], 3, 0.0, "A new best should start the count again."),
         ([0.5, 0.9, 0.8, 0.7], 3, 0.0, "Losses are compared with the last one, not the best."),
     )
 

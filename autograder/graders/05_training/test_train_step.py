@@ -13,6 +13,7 @@ from ..loop_checks import (
 from ..loops import Toy, device_faults, unusual_loss
 from ..odd_batches import Picky
 from ..odd_checks import (
+    RTOL,
     assert_trained_weight,
     assert_training_loss,
     dtype_cases,
@@ -43,14 +44,15 @@ def problem():
 
 
 def take_steps(train_step, problem, device):
-    passes, losses, weights = [], [], []
+    passes, losses, weights, draws = [], [], [], set()
     model = Toy(problem.weights, passes.append).to(device)
     optimizer = torch.optim.SGD(model.parameters(), lr=LR, momentum=MOMENTUM)
     for rows in BATCHES:
         x, y = problem.x[rows].to(device), problem.y[rows].to(device)
         losses.append(train_step(model.eval(), x, y, unusual_loss, optimizer))
         weights.append(model.flat_weights())
-    return {"passes": passes, "losses": losses, "weights": weights}
+        draws.add(torch.rand(()).item())
+    return {"passes": passes, "losses": losses, "weights": weights, "reseeds": len(draws) == 1}
 
 
 def step_through(train_step, case):
@@ -93,6 +95,7 @@ def test_returned_loss(answer):
     before = [problem().weights, *run["weights"][:-1]]
     for got, rows, old, new in zip(run["losses"], BATCHES, before, run["weights"], strict=True):
         assert_plain(got, "the returned loss")
+        assert isinstance(got, float), "The returned loss is not a Python `float`."
         want = loss_on(problem(), old, rows, unusual_loss)
         assert_close(
             got,
@@ -111,7 +114,8 @@ def test_unusual_batches(answer):
     """Takes the same plain step on any batch, with any loss"""
     cases = loader_cases() + loss_cases() + dtype_cases()
     for case, (loss, trained) in outcomes(answer, step_through, cases):
-        assert_training_loss(loss, case, "the returned loss")
+        rtol = 1e-10 if case.x.dtype == torch.float64 else RTOL
+        assert_training_loss(loss, case, "the returned loss", rtol=rtol)
         assert_trained_weight(trained, case)
 
 
@@ -122,6 +126,9 @@ def test_one_pass_in_train_mode(answer):
     assert_train_mode(passes)
     assert len(passes) == len(BATCHES), (
         "The model ran more than once in a step. With dropout, two passes give different losses."
+    )
+    assert not steps(answer)["reseeds"], (
+        "Each step reseeds the generator, so dropout would always drop the same units."
     )
 
 

@@ -32,23 +32,24 @@ def keeps_anothers_stop(callback_class):
     """Whether the flag stays set, and the epoch that it then restores."""
     callback, learn, kept = callback_class(patience=5), pretend_learner(Stamped(), epochs=3), []
     tell(callback, learn, "before_fit")
-    for learn.epoch, loss in enumerate([2.0, 1.0, 3.0]):
+    for learn.epoch, loss in enumerate([2.0, 3.0, 1.0]):
         learn.results, learn.should_stop = {"valid_loss": loss}, True
         learn.model.stamp(learn.epoch + 1)
         tell(callback, learn, "before_epoch", "after_epoch")
         kept.append(bool(learn.should_stop))
+    learn.model.stamp(UNTRAINED)
     tell(callback, learn, "after_fit")
     return all(kept), learn.model.read()["weight"]
 
 
 def fit_beside_another(callback_class):
-    """The epochs run and the one restored, while other callbacks begin fits of their own."""
+    """The epochs run and restored, and the last results, while other callbacks begin fits."""
     learn, other = pretend_learner(Stamped()), pretend_learner(Stamped())
     for epoch in pretend_fit(callback_class("score", 2, 0.25, "max"), learn, 5):
-        learn.results = {"score": [1.0, 2.0, 2.125, 0.0, 9.0][epoch]}
+        learn.results = {"score": [1.0, 2.0, 2.125, 0.5, 9.0][epoch]}
         learn.model.stamp(epoch + 1)
         tell(callback_class(), other, "before_fit")
-    return learn.epoch + 1, learn.model.read()["weight"]
+    return (learn.epoch + 1, learn.model.read()["weight"]), learn.results
 
 
 def outcomes_of_modes(callback_class, modes):
@@ -100,6 +101,7 @@ def test_patience(answer):
         ({}, [1e30, 0.4, 0.6, 0.7, 0.8, 0.9], off),
         ({"patience": 1}, [1e30, 1e29, -1.0, -1.000001, 0.0], "Any fall is progress here."),
         ({"patience": 2}, [0.5, 0.6, 0.4, 0.7, 0.8, 0.9], "A new best should restart the count."),
+        ({}, [0.5, 0.6, 0.7, 0.4, 0.8, 0.9, 1.0], "A new best should restart the count."),
         ({}, [0.0, 0.9, 0.8, 0.7, 0.6], "Values are compared with the last one, not the best."),
     )
 
@@ -142,7 +144,7 @@ def test_restores(answer):
     """Loads the best state when the fit ends, early or not, and not before"""
     cases = [
         ({"patience": 2}, [0.9, 0.5, 0.7, 0.6, 0.8]),
-        ({"patience": 1}, [0.2, 0.3]),
+        ({"patience": 1}, [0.0, 0.3]),
         ({"patience": 9, "min_delta": 0.25, "mode": "max"}, [1.0, 0.0, 2.0, 2.125, NAN]),
     ]
     for run, case in zip(answer.probe(fit_each, cases, answer.device), cases, strict=True):
@@ -175,12 +177,15 @@ def test_unusual_fits(answer):
         ({"mode": "max", "patience": 1}, [-1e300, 0.0, 0.7, 0.7], "Values may be of any size."),
         ({"monitor": "accuracy", "patience": 1}, [0.5, 0.4, 0.6], by_name),
     )
-    assert answer.shared(keeps_anothers_stop)[1] == 2, (
-        "An epoch can be the best even if another callback has asked to stop."
+    assert answer.shared(keeps_anothers_stop)[1] == 3, (
+        "The best state was not loaded. The last epoch can be the best, even if another callback "
+        "has asked to stop or changes the weights afterwards."
     )
-    assert answer.probe(fit_beside_another) == (4, 2), (
+    outcome, results = answer.probe(fit_beside_another)
+    assert outcome == (4, 2), (
         "Its fit was disturbed by another `EarlyStoppingCallback`. Do they share their state?"
     )
+    assert results == {"score": 0.5}, "It changed `learn.results`, which other callbacks read."
 
 
 @side_promise

@@ -130,7 +130,7 @@ def construct(learner_class, problem, device):
     learn = learner_class(*pieces, [true_score], listed)
     lost = [n for n, piece in zip(PIECES, pieces, strict=True) if getattr(learn, n, 0) is not piece]
     lost += ["metrics"] * (list(getattr(learn, "metrics", ())) != [true_score])
-    lost += ["callbacks"] * ({*map(id, getattr(learn, "callbacks", ()))} != {*map(id, listed)})
+    lost += ["callbacks"] * ([*map(id, getattr(learn, "callbacks", ()))] != [*map(id, listed)])
     if lost or not isinstance(learner_class(*pieces).callbacks, list):
         return {"lost": lost, "own_list": False}
     learn.callbacks.append(None)
@@ -302,6 +302,7 @@ def test_stop_within_an_epoch(answer):
 def test_unusual_runs(answer):
     """Runs the same plain loop whatever the losses do"""
     lost = draw_case("Only a callback ends a fit early, even at NaN.", offset=math.nan, epochs=2)
-    tiny = draw_case("The results should not be rounded.", scale=1e-12)
+    tiny = draw_case("A tiny loss should not be rounded, nor end the fit.", scale=1e-12, epochs=2)
     for case, run in outcomes(answer, fit_case, [loader_cases()[1], tiny, lost, long_run()]):
         assert_history(*run, case)
+        assert len(run[0][0]) == 2, "With no metrics, `learn.results` should hold just the losses."

@@ -106,6 +106,7 @@ def test_epoch_numbers(answer):
 
 
 @weight(2)
+@builds_on(test_history)
 def test_log(answer):
     """Passes each record to `log` as its epoch ends"""
     run = two_fits(answer)
@@ -114,6 +115,8 @@ def test_log(answer):
     )
     assert_holds_results(run["logged"], "what `log` was given")
     assert all("epoch" in record for record in run["logged"]), "`log` was not given the epoch."
+    numbers = [[record.get("epoch") for record in run[name]] for name in ("logged", "history")]
+    assert numbers[0] == numbers[1], "`log` and `history` were given different epoch numbers."
 
 
 def test_without_log(answer):

@@ -25,7 +25,7 @@ from ..loop_checks import (
     pair_of,
 )
 from ..loops import Toy, device_faults
-from ..odd_batches import Case
+from ..odd_batches import Case, inner_layers
 from ..odd_checks import DROPPED, MIXED_MODES, outcomes
 
 NAMES = "`(preds, targets)`"
@@ -61,20 +61,20 @@ def unusual_cases():
 
 
 class Through(nn.Module):
-    """Its output is its input, unless its frozen layer is in train mode."""
+    """Its output is its input, unless an inner layer is in train mode."""
 
     def __init__(self, mixed_modes):
         super().__init__()
-        self.layer = nn.PReLU().requires_grad_(False)
-        self.eval().layer.train(mixed_modes)
+        self.frozen = nn.Parameter(torch.ones(()), requires_grad=False)
+        self.training, self.block = False, inner_layers() if mixed_modes else ()
 
     def forward(self, x):
-        return x + 1 if self.layer.training else x
+        return x + 1 if any(layer.training for layer in self.block) else x
 
 
 def collect_case(collect_preds, case):
     model = Through(case.mixed_modes)
-    return collect_preds(model, case.loader()), model.layer.weight.requires_grad
+    return collect_preds(model, case.loader()), model.frozen.requires_grad
 
 
 def collect_part(collect_preds, problem, device):

@@ -65,7 +65,8 @@ def train_twice(train_epoch, problem, device):
     def hear(event, learn, in_order):
         moment = {"event": event, "weights": model.flat_weights(), "passes": len(passes)}
         heard.append({**moment, "loss": getattr(learn, "loss", None), "in_order": in_order})
-        learn.should_stop |= learn.epoch == 1  # which ends a fit, but not an epoch
+        if learn.epoch == 1 and event == "before_batch":
+            learn.should_stop = True  # which ends a fit, but not an epoch
 
     passes, heard = [], []
     model = Toy(problem.weights, passes.append).to(device)
@@ -77,7 +78,13 @@ def train_twice(train_epoch, problem, device):
     for learn.epoch in range(2):
         model.eval()
         results.append(train_epoch(learn))
-    return {"results": results, "heard": heard, "passes": passes, "weights": model.flat_weights()}
+    return {
+        "results": results,
+        "heard": heard,
+        "passes": passes,
+        "weights": model.flat_weights(),
+        "stop": learn.should_stop,
+    }
 
 
 def train_with_halved_gradients(train_epoch, problem, device):
@@ -144,6 +151,7 @@ def test_events(answer):
     assert all(moment["in_order"] for moment in run["heard"]), (
         "The callbacks did not hear an event by rising `order`."
     )
+    assert run["stop"], "A callback set `should_stop`, and the epoch cleared it."
     later = [*(step["weights"] for step in steps[1:]), run["weights"]]
     for step, moved, moments in zip(steps, later, in_batches(run["heard"], 3), strict=True):
         before, backward, after = moments
@@ -176,6 +184,7 @@ def test_batch_loss(answer):
     assert seen and seen[0] is not None, "`learn.loss` was not set in time for `after_backward`."
     for got, want in zip(seen, losses_stepped_on(run), strict=False):
         assert_plain(got, "`learn.loss`")
+        assert isinstance(got, float), "`learn.loss` is not a Python `float`."
         assert_close(got, want, "It should be this batch's mean loss.", what="`learn.loss`")
     later = [moment["loss"] for moment in run["heard"] if moment["event"] == "after_batch"]
     assert later == seen, "By `after_batch`, `learn.loss` was no longer this batch's loss."
@@ -188,6 +197,7 @@ def test_epoch_loss(answer):
     epochs = in_batches(losses_stepped_on(run), len(BATCHES))
     for got, means in zip(run["results"], epochs, strict=True):
         assert_plain(got, "the result")
+        assert isinstance(got, float), "The result is not a Python `float`."
         assert_sample_mean(got, means, sizes, "the result", dataset_size=ROWS)
 
 
