@@ -1,6 +1,7 @@
 """A tiny model that records how it is trained. It runs in the sandbox."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -36,16 +37,13 @@ class Spy(nn.Module):
 
     def watch(self, train: Callable[[Callable[[Any], None]], None]) -> dict[str, Any]:
         """Runs `train(on_step)`, and gives all that was seen."""
-        losses, reported_after, settings = [], [], []
+        losses, reported_after = [], []
 
         def on_step(loss: Any) -> None:
             losses.append(loss)
             reported_after.append(len(self.calls))
 
-        def note_settings(optimizer: torch.optim.Optimizer, *_: Any) -> None:
-            settings.append([_settings(group) for group in optimizer.param_groups])
-
-        with register_optimizer_step_post_hook(note_settings):
+        with optimizer_settings() as settings:
             train(on_step)
         inputs, scores, modes = ([call[part] for call in self.calls] for part in range(3))
         return {
@@ -64,3 +62,15 @@ class Spy(nn.Module):
 def _settings(group: dict[str, Any]) -> dict[str, Any]:
     named = {name: group.get(name) for name in ("eps", "weight_decay", "amsgrad")}
     return {**named, "lr": float(group["lr"]), "betas": tuple(group.get("betas", ()))}
+
+
+@contextmanager
+def optimizer_settings() -> Iterator[list[list[dict[str, Any]]]]:
+    """A list that gains the settings of each parameter group at every optimizer step."""
+    settings: list[list[dict[str, Any]]] = []
+
+    def note(optimizer: torch.optim.Optimizer, *_: Any) -> None:
+        settings.append([_settings(group) for group in optimizer.param_groups])
+
+    with register_optimizer_step_post_hook(note):
+        yield settings

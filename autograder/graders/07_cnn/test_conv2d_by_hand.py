@@ -106,7 +106,9 @@ def test_unusual_inputs(answer):
         results = answer.each(cases.values())
     for got, (cause, case) in zip(results, cases.items(), strict=True):
         want = F.conv2d(*(tensor.double() for tensor in case[:3]), *case[3:])
-        error = 200 * torch.finfo(case[0].dtype).eps * want.abs().max().item()
+        # Rounding follows the size of the terms, which may cancel in the sum.
+        largest_term = case[0].abs().max().item() * case[1].abs().max().item()
+        error = 200 * torch.finfo(case[0].dtype).eps * (largest_term + want.abs().max().item())
         assert_close(got, want, cause, rtol=0, atol=error)
         assert_tensor(got, "A new tensor is float32 unless told otherwise.", dtype=case[0].dtype)
 

@@ -1,4 +1,5 @@
 import contextlib
+import math
 
 import torch
 from torch.overrides import TorchFunctionMode
@@ -26,7 +27,7 @@ from ..adam_loop import (
     plain_job,
     steep,
 )
-from ..adam_spy import Spy
+from ..adam_spy import Spy, optimizer_settings
 from ..heldout import digits
 from .lenet import layers
 
@@ -55,8 +56,8 @@ def plain_run(answer):
     return answer.shared(train_spy, *plain_job()[:5], answer.device)
 
 
-def falling_rates(job):
-    return [job.lr * (1 - step / job.steps) for step in range(job.steps)]
+def falling_rates(lr, steps):
+    return [lr * (1 - step / steps) for step in range(steps)]
 
 
 class StopAtTheLoss(TorchFunctionMode):
@@ -95,10 +96,12 @@ def train_and_classify(train_cnn, model, pixels, labels, test_pixels, device):
     )
     loader = DataLoader(TensorDataset(images, labels), batch_size=64, shuffle=True)
     model.to(memory_format=torch.channels_last)  # the same numbers, a third sooner on a CPU
-    train_cnn(model, loader, 2, 3e-3, device, lambda loss: None)
+    with optimizer_settings() as settings:
+        train_cnn(model, loader, 2, 3e-3, device, lambda loss: None)
     with torch.inference_mode():
         model.to(device).eval()
-        return torch.cat([model(batch.to(device)).argmax(1) for batch in test_images.split(64)])
+        guesses = [model(batch.to(device)).argmax(1) for batch in test_images.split(64)]
+    return {"predictions": torch.cat(guesses), "settings": settings}
 
 
 @once
@@ -110,7 +113,7 @@ def real_job():
 
 
 def assert_accuracy(answer, device, threshold):
-    predictions = answer.shared(train_and_classify, *real_job(), device)
+    predictions = answer.shared(train_and_classify, *real_job(), device)["predictions"]
     accuracy = (predictions == digits().test_y).float().mean().item()
     record_margin("digit accuracy", accuracy, threshold)
     if accuracy < threshold:
@@ -130,7 +133,7 @@ def test_epochs(answer):
 def test_steps(answer):
     """Takes one Adam step a batch, with a falling learning rate"""
     job = plain_job()
-    rates, epoch = falling_rates(job), len(job.sizes)
+    rates, epoch = falling_rates(job.lr, job.steps), len(job.sizes)
     mistakes = {
         "The learning rate never falls.": [job.lr] * job.steps,
         "The learning rate falls a step early: the first step uses all of `lr`.": [*rates[1:], 0],
@@ -158,9 +161,9 @@ def test_other_runs(answer):
     with likely("A loader need not have a `batch_size`, nor use all of its dataset."):
         run = answer.probe(train_on_a_subset, *job[:5], answer.device)
     assert_batches(job, run)
-    assert_settings(run, falling_rates(job))
+    assert_settings(run, falling_rates(job.lr, job.steps))
     assert_losses_reported(job, run)
-    assert_adam_steps(job, run, falling_rates(job), {})
+    assert_adam_steps(job, run, falling_rates(job.lr, job.steps), {})
 
 
 @side_promise
@@ -187,3 +190,19 @@ def test_learns(answer, device):
 def test_learns_well(answer, device):
     """Classifies 93% of unseen digits correctly"""
     assert_accuracy(answer, device, 0.93)
+
+
+@heavy
+@seconds(40)
+@side_promise
+@builds_on(test_steps)
+def test_long_schedule(answer):
+    """Follows the schedule to the end of a long run"""
+    run = answer.shared(train_and_classify, *real_job(), answer.device)
+    steps = 2 * math.ceil(len(digits().train_y) / 64)
+    if len(run["settings"]) != steps:
+        fail(
+            f"The optimizer took {len(run['settings'])} steps for {steps} batches.",
+            "A batch is skipped or stepped on twice, or the run stops early.",
+        )
+    assert_settings(run, falling_rates(3e-3, steps))
