@@ -32,7 +32,7 @@ def copied_by_numpy(array):
 
 @wrong("special_arrays", says="empty")
 def through_a_list(array):
-    return torch.tensor(array.tolist()).float()
+    return torch.tensor(array.tolist(), dtype=torch.float32)
 
 
 @right
