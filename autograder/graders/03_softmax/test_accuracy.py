@@ -37,7 +37,10 @@ def batch(rows, classes, correct):
 @once
 def special_cases():
     """By name: the arguments, the accuracy, and the likely cause of a failure."""
-    scores, targets = batch(11, 3, correct=8)
+    scores, drawn = batch(11, 3, correct=8)
+    # Each row is rolled to give evenly spread targets, so that no constant guess gets 8 right.
+    targets = torch.arange(11) % 3
+    scores = scores.gather(1, (torch.arange(3) + (drawn - targets)[:, None]) % 3)
     one_class = torch.tensor([[2.0], [-1.0], [0.0]]), torch.tensor([0, 0, 0])
     rising = torch.arange(300.0).repeat(7, 1), torch.tensor([299, 43, 299, 299, 0, 299, 299])
     same_order = {
