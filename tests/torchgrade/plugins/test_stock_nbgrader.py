@@ -3,6 +3,7 @@
 import csv
 import getpass
 import json
+import subprocess
 
 import pytest
 
@@ -33,6 +34,7 @@ def test_the_other_stock_commands_work_under_the_default_course_id(room, judge, 
     room.configure(f"c.Exchange.root = '{tmp_path}'")
     room.run("due", "tiny", "2026-03-02 23:59")
     room.nbgrader("generate_assignment", "tiny")
+    room.nbgrader("generate_solution", "tiny")
     assert room.run("build", "--check") == "tiny: up to date\n"
     room.nbgrader("db", "student", "add", "bob")
     room.submit("ann")
@@ -40,8 +42,8 @@ def test_the_other_stock_commands_work_under_the_default_course_id(room, judge, 
     assert room.totals() == {"ann": 7, "bob": None}
     assert "tiny (due: 2026-03-02 23:59:00)" in room.shell("nbgrader", "db", "assignment", "list")
     room.nbgrader("release_assignment", "tiny")
-    (listed,) = json.loads(room.shell("nbgrader", "list", "--json"))
-    assert (listed["course_id"], listed["assignment_id"]) == ("torchgrade", "tiny")
+    listed = subprocess.run(room.command("nbgrader", "list"), capture_output=True, text=True)
+    assert "torchgrade tiny" in listed.stderr
     assert "passes all" in room.shell("nbgrader", "validate", "submitted/ann/tiny/tiny.ipynb")
 
 
