@@ -30,7 +30,8 @@ def grade_notebooks(
 ) -> Generator[tuple[int, Result], None, None]:
     """Each notebook's position and result, as they finish. The work begins at this call."""
     job = Job.of(course, lab)
-    memory = Memory(course.state / "results" / lab.name, job, options.device) if remember else None
+    place = f"{options.device} on a cluster" if options.scheduler else options.device
+    memory = Memory(course.state / "results" / lab.name, job, place) if remember else None
     results = _grade(job, notebooks, options, memory)
     next(results)
     return results
@@ -53,7 +54,8 @@ def _grade(
             memory.keep(notebook, result)
         return result
 
-    known = {at: result for at, path in enumerate(notebooks) if (result := result_of(path, None))}
+    recalled = enumerate(result_of(path, None) for path in notebooks if memory)
+    known = {at: result for at, result in recalled if result}
     if len(known) == len(notebooks):
         yield None
         yield from known.items()

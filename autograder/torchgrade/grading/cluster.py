@@ -6,6 +6,7 @@ import uuid
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 import distributed
@@ -53,7 +54,7 @@ class WorkerEngine(distributed.WorkerPlugin):
 
     def __init__(self, job: Job, options: RunOptions) -> None:
         self.name = f"torchgrade-{uuid.uuid4().hex}"
-        self._job, self._options, self._digest = job, options, engine_digest()
+        self._job, self._options, self._software = job, options, _software()
         self._files = {
             path.relative_to(job.graders): path.read_bytes() for path in grader_files(job)
         }
@@ -64,18 +65,23 @@ class WorkerEngine(distributed.WorkerPlugin):
         for name, content in self._files.items():
             (graders / name).parent.mkdir(parents=True, exist_ok=True)
             (graders / name).write_bytes(content)
-        self._is_same_code = engine_digest() == self._digest
+        self._is_same_code = _software() == self._software
         job = replace(self._job, root=self._root, graders=graders)
         self._engine = LocalEngine(job, self._options)
 
     def judge(self, task: Task) -> Verdict:
         if not self._is_same_code:
-            raise UserError("A worker has another version of torchgrade. Install this one there.")
+            raise UserError("A worker has another version of torchgrade, torch or NumPy than this.")
         return self._engine.judge(task)
 
     def teardown(self, worker: distributed.Worker) -> None:
         self._engine.close()
         shutil.rmtree(self._root)
+
+
+def _software() -> list[str]:
+    """What marks depend on. A CPU build and a CUDA build of one version count as the same."""
+    return [engine_digest(), *(version(name).partition("+")[0] for name in ("torch", "numpy"))]
 
 
 def _judge(plugin: str, task: Task) -> Verdict:

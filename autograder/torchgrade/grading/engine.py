@@ -82,7 +82,9 @@ class LocalEngine(Engine):
 
     def _free_judge(self, machine: Machine) -> Connection:
         with suppress(queue.Empty):
-            return self._idle.get_nowait()
+            while (judge := self._idle.get_nowait()).poll():  # it died while idle
+                judge.close()
+            return judge
         judge, cards = self._template.fork_judge(), machine.gpus or ("",)
         card = cards[next(self._started) % len(cards)]
         judge.send((self._job, card, self._options.device == "cuda"))

@@ -48,9 +48,12 @@ def _serve(control: Connection) -> None:
     while True:
         role, count = control.recv()
         connections = [Connection(recv_handle(control)) for _ in range(count)]
-        if not os.fork():
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])  # no child runs our handler
+        if not (child := os.fork()):
             # A warden stays until its judge has gone, so that it can end the sandbox.
             signal.signal(signal.SIGTERM, signal.SIG_IGN if role == "warden" else signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+        if not child:
             os.environ["CUDA_VISIBLE_DEVICES"] = ""  # only a sandbox is given a card
             control.close()
             _run(roles[role], *connections)
@@ -71,6 +74,7 @@ def _run(role: Callable[..., None], *connections: Connection) -> None:
 def _end(home: str) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     os.killpg(os.getpid(), signal.SIGTERM)  # the group is this process, its judges and its wardens
+    os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # a warden waits for its connection to close
     with suppress(ChildProcessError):
         while True:
             os.wait()

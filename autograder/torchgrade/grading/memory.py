@@ -14,10 +14,10 @@ from torchgrade.results import Result
 
 
 class Memory:
-    def __init__(self, folder: Path, job: Job, device: str) -> None:
+    def __init__(self, folder: Path, job: Job, place: str) -> None:
         self._folder = folder
         folder.mkdir(parents=True, exist_ok=True)
-        settings = (job.lab, job.other_labs, job.limits, job.seed, device)
+        settings = (job.lab, job.other_labs, job.limits, job.seed, place)
         self._context = _digest(
             [repr(settings).encode(), *_named(job.graders, grader_files(job))]
             + [engine_digest().encode(), *_installed()]

@@ -99,6 +99,6 @@ class Trial:
             raise self.failure
         if reply.error:
             error = AnswerError(*reply.error)
-            self._session.explain(error)
+            self._session.loader.explain(error)
             raise error
         return reply.value

@@ -1,7 +1,9 @@
 """A judge process: takes notebooks from the engine, and gives a verdict on each."""
 
 import gc
+import signal
 from multiprocessing.connection import Connection
+from typing import NoReturn
 
 from torchgrade.errors import Fault, Unreadable, UserError
 from torchgrade.grader import seeding
@@ -12,6 +14,8 @@ from torchgrade.judging.suite import Suite, with_suite
 from torchgrade.reading.notebook import read_cells
 from torchgrade.reading.remarks import refuse_other_work
 from torchgrade.results import Result
+
+READING_SECONDS = 20
 
 
 def serve(engine: Connection, warden: Connection) -> None:
@@ -51,6 +55,16 @@ def _judge(bench: Bench, task: Task) -> Verdict:
 
 
 def _mark(bench: Bench, task: Task) -> Result:
-    cells = read_cells(task.notebook, bench.job.limits)
-    refuse_other_work(bench.job.lab, cells, bench.job.other_labs)
-    return Marking(bench, task, cells).result()
+    signal.signal(signal.SIGPROF, _refuse_slow_reading)
+    signal.setitimer(signal.ITIMER_PROF, READING_SECONDS)
+    try:
+        cells = read_cells(task.notebook, bench.job.limits)
+        refuse_other_work(bench.job.lab, cells, bench.job.other_labs)
+        marking = Marking(bench, task, cells)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    return marking.result()
+
+
+def _refuse_slow_reading(*_: object) -> NoReturn:
+    raise Unreadable(f"Parsing the notebook took more than {READING_SECONDS} s of CPU time.")

@@ -18,13 +18,14 @@ from torchgrade.reading import remarks
 from torchgrade.reading.notebook import Cell
 from torchgrade.reading.program import Program
 from torchgrade.results import CheckResult, ExerciseResult, Result
+from torchgrade.sandbox.client import Stopped
 
 MOST_LIMIT_HITS = 2  # in one exercise; each takes seconds
 LONGEST_CODE_SHOWN = 8000
 # Code that may change the process in ways that `settings.restore` cannot undo.
 LASTING_CHANGE = (
     r"setattr|__enter__|[Tt]hread|register_module|sys\.|\bglobal\b"
-    r"|\b(torch|nn|F|np|math|builtins|DataLoader)(\.\w+)+\s*=[^=]"
+    r"|\b(torch|nn|F|np|math|builtins|DataLoader)(\.\w+){1,8}\s*=[^=]"
 )
 
 
@@ -52,9 +53,10 @@ class Marking:
         with closing(self._session):
             for name in self._exercises:
                 self._mark(name, waiting=())
-        for at, stop in sorted(self._session.fatal.items()):
-            cell = self._program.steps[at].cell
-            self._notes.append(f"Code in cell {cell} {stop.what}. Grading went on without it.")
+        for at, stop in self._session.loader.failures().items():
+            if isinstance(stop, Stopped):
+                cell = self._program.steps[at].cell
+                self._notes.append(f"Code in cell {cell} {stop.what}. Grading went on without it.")
         return Result(
             "graded",
             self._bench.job.lab.max_score,
@@ -119,7 +121,6 @@ class Marking:
     def _run(self, check: Check, trial: Trial) -> CheckResult:
         raised = run_check(check, trial.answer)
         outcome = scoring.outcome(check, trial.failure or raised)
-        self._session.hit_limit |= outcome.hit_limit
         if raised and outcome.needs_review:
             is_reference = self._task.notebook == self._bench.job.lab.notebook()
             if isinstance(raised, Fault) or not trial.has_reply or is_reference:
@@ -128,14 +129,14 @@ class Marking:
 
     def _unanswered(self, exercise: Exercise) -> ExerciseResult:
         why = remarks.why_missing(exercise.id, self._cells)
-        for at in self._program.definitions(exercise.id):
-            if stop := self._session.fatal.get(at):
-                why = f"The code that defines `{exercise.id}` {stop.what}. {stop.cause}"
-            elif error := self._session.errors.get(at):
-                why = f"`{exercise.id}` was never defined. {error}"
+        failures = self._session.loader.failures()
+        for failure in map(failures.get, self._program.definitions(exercise.id)):
+            if isinstance(failure, Stopped):
+                why = f"The code that defines `{exercise.id}` {failure.what}. {failure.cause}"
+            elif failure:
+                why = f"`{exercise.id}` was never defined. {failure}"
         return ExerciseResult(exercise.id, 0, exercise.points, missing=scoring.printable(why))
 
     def _code(self, name: str) -> str:
-        steps = self._program.definitions(name)
-        cell = self._cells[self._program.steps[steps[-1]].cell - 1].source if steps else ""
-        return cell[:LONGEST_CODE_SHOWN]
+        cell = self._program.cell_of(name)
+        return self._cells[cell - 1].source[:LONGEST_CODE_SHOWN] if cell else ""

@@ -6,14 +6,13 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from torchgrade.errors import Fault
-from torchgrade.grader.failures import AnswerError
+from torchgrade.judging.loading import Loader
 from torchgrade.limits import Limits
 from torchgrade.reading.program import Program, Selection
 from torchgrade.sandbox import kernel, settings
 from torchgrade.sandbox.client import Reply, Sandbox, Stopped
 from torchgrade.sandbox.usage import Clock
 
-MOST_FATAL_STATEMENTS = 8  # so that a notebook of endless loops cannot hold up the class
 START_UP_SECONDS = 120
 
 
@@ -30,32 +29,30 @@ class Version:
 class Session:
     def __init__(self, program: Program, warden: Connection, limits: Limits) -> None:
         self.program, self.limits, self._warden = program, limits, warden
-        self.fatal: dict[int, Stopped] = {}  # the steps that killed a sandbox
-        self.errors: dict[int, AnswerError] = {}
-        self.hit_limit = False
+        self.loader = Loader(program, limits)
+        self._hit_limit = False
         self._sandbox: Sandbox | None = None
         self._version = Version(())
-        self._defined: list[str] = []
+        self._stood_in: set[str] = set()  # in this sandbox, at any time
+
+    @property
+    def hit_limit(self) -> bool:
+        return self._hit_limit or bool(self._sandbox and self._sandbox.hit_limit)
 
     def sandbox(self, version: Version) -> Sandbox:
         """A live sandbox in which `version` has been run."""
         while not (self._sandbox and self._sandbox.is_open and self._version == version):
             self._sandbox = self._reused(version) or self._forked(version)
-            self._version, self._defined = version, []
-            self._load(self._sandbox, version.steps)
+            self._version = version
+            self._stood_in |= {name for name, _ in version.stand_ins}
+            self.loader.load(self._sandbox, version.steps, version.lets_libraries_replace)
         return self._sandbox
 
     def defines(self, answer: str, version: Version) -> bool:
+        if answer in self._stood_in:  # other code could have kept the stand-in for it
+            self.close()
         self.sandbox(version)
-        return answer in self._defined
-
-    def explain(self, error: AnswerError) -> None:
-        """Gives a NameError its cause, if the statement that was to define the name failed."""
-        for at, earlier in self.errors.items() if error.kind == "NameError" else ():
-            if any(f"'{name}'" in error.text for name in self.program.steps[at].statement.binds):
-                error.text += f". The code that defines it raised {earlier.kind}: {earlier.text}"
-                error.cause = earlier.cause or "The code that was to define this name failed."
-                return
+        return answer in self.loader.defined
 
     def close(self) -> None:
         if self._sandbox:
@@ -74,6 +71,7 @@ class Session:
     def _forked(self, version: Version) -> Sandbox:
         """No student code has run in it yet, so a failure here is ours."""
         self.close()
+        self._hit_limit, self._stood_in = self.hit_limit, set()
         self._sandbox = sandbox = Sandbox(self._warden, self.limits, version.gpu)
         clock = Clock(START_UP_SECONDS, START_UP_SECONDS)
         try:
@@ -88,43 +86,3 @@ class Session:
 
     def _restart(self, sandbox: Sandbox, version: Version, clock: Clock) -> Reply:
         return sandbox.call(clock, kernel.restart, self.program.setup, dict(version.stand_ins))
-
-    def _load(self, sandbox: Sandbox, steps: Selection) -> None:
-        failed: list[int] = []
-        for at in self._runnable(steps):
-            if not self._is_unreached_override(at, failed) and not self._run(sandbox, at):
-                failed.append(at)
-        # Cells that were run out of order, such as an import typed below its first use.
-        for at in failed:
-            too_early = at in self.errors and self.errors[at].kind == "NameError"
-            if too_early and not self.program.steps[at].statement.binds & set(self._defined):
-                self._run(sandbox, at)
-
-    def _runnable(self, steps: Selection) -> list[int]:
-        fatal = [at for at in steps if at in self.fatal]
-        end = steps.index(fatal[-1]) if len(fatal) >= MOST_FATAL_STATEMENTS else len(steps)
-        return [at for at in steps[:end] if at not in self.fatal]
-
-    def _is_unreached_override(self, at: int, failed: list[int]) -> bool:
-        """Jupyter leaves a cell at its first error. We go on, but not to replace an answer."""
-        step = self.program.steps[at]
-        cell_failed = any(self.program.steps[earlier].cell == step.cell for earlier in failed)
-        return cell_failed and step.statement.defines in self._defined
-
-    def _run(self, sandbox: Sandbox, at: int) -> bool:
-        if not sandbox.is_open:
-            return False
-        clock = Clock(self.limits.cpu_seconds, self.limits.idle_seconds)
-        source = self.program.steps[at].statement.source
-        kept = [] if self._version.lets_libraries_replace else self.program.shadowings.get(at, [])
-        try:
-            reply = sandbox.call(clock, kernel.run_statement, source, self.program.answers, kept)
-        except Stopped as stop:
-            self.fatal[at] = stop
-            self.hit_limit |= stop.hit_limit
-            return False
-        if reply.error:
-            self.errors[at] = AnswerError(*reply.error)
-        elif isinstance(reply.value, list):
-            self._defined = [name for name in reply.value if isinstance(name, str)]
-        return not reply.error

@@ -1,6 +1,7 @@
 """Code that runs in students' notebooks, rewritten as Python 3.11."""
 
 import re
+from collections.abc import Iterator
 
 # These magics run the code after them in the notebook's own namespace.
 WRAPPING_MAGIC = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*|(?<![^\s=])%time[ \t]+")
@@ -9,11 +10,15 @@ F_STRING = re.compile(rf"""\b(fr?|rf)(["'])(?!\2\2)((?:(?!\2)(?:\\.|{{{{|{FIELD}
 ESCAPE = re.compile(r"""(["'])\\([nt])\1""")
 
 
-def to_plain_python(source: str) -> str:
+def spellings(source: str) -> Iterator[str]:
+    """The cell as it is, then without IPython's syntax, then without Python 3.12's."""
+    yield source
     from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
 
-    source = F_STRING.sub(_older_f_string, WRAPPING_MAGIC.sub("", source))
-    return TransformerManager().transform_cell(source)
+    source = WRAPPING_MAGIC.sub("", source)
+    yield TransformerManager().transform_cell(source)
+    if (older := F_STRING.sub(_older_f_string, source)) != source:
+        yield TransformerManager().transform_cell(older)
 
 
 def _older_f_string(string: re.Match[str]) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import stat
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,9 @@ from typing import Any
 
 from torchgrade.errors import Unreadable
 from torchgrade.limits import MEGABYTE, Limits
+
+MOST_BRACKETS = 4_000_000
+STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,9 @@ def read_cells(data: bytes, limits: Limits) -> tuple[Cell, ...]:
 def _parse(data: bytes) -> Any:
     if not data or data.isspace():
         raise Unreadable("The file is empty.")
+    # Brackets take forty times their size once parsed. Those inside strings do no harm.
+    if _brackets(data) > MOST_BRACKETS and _brackets(STRING.sub(b"", data)) > MOST_BRACKETS:
+        raise Unreadable(f"The file has over {MOST_BRACKETS:,} JSON lists. Clear its outputs.")
     try:
         return json.loads(data, strict=False)
     except RecursionError:
@@ -67,6 +74,10 @@ def _parse(data: bytes) -> Any:
             f"The file is not valid JSON ({error}). It was cut short or damaged, "
             "or it is not an .ipynb file."
         ) from error
+
+
+def _brackets(data: bytes) -> int:
+    return data.count(b"[") + data.count(b"{")
 
 
 def _cell(stored: dict[str, Any]) -> Cell:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from torchgrade.lab import Lab
 from torchgrade.reading.notebook import Cell
-from torchgrade.reading.statements import EVERY_NAME, Statement, parse_cell
+from torchgrade.reading.statements import EVERY_NAME, Statement, parse_cell, refuse_too_many
 
 Selection = tuple[int, ...]  # positions in `Program.steps`, in running order
 RESTORED = 0  # the cell number of the lab's own statements that the notebook has lost
@@ -65,28 +65,32 @@ class Program:
         """Whether the pattern occurs in the answer, or in code that it needs."""
         return any(re.search(pattern, self.steps[at].statement.source) for at in self.needs(answer))
 
+    def cell_of(self, answer: str) -> int | None:
+        """The cell whose definition counts."""
+        own = [at for at in self.definitions(answer) if answer not in self.shadowings.get(at, ())]
+        return self.steps[own[-1]].cell if own else None
+
     def before_reuse(self, answer: str) -> Selection | None:
         """The answer as its own cell left it, if later cells reuse a name that it relies on."""
-        own = [at for at in self.definitions(answer) if answer not in self.shadowings.get(at, ())]
-        if not own:
+        if not (cell := self.cell_of(answer)):
             return None
-        cell, needs = self.steps[own[-1]].cell, self.needs(answer)
+        needs = self.needs(answer)
         early = tuple(at for at in needs if self.steps[at].cell <= cell)
         in_use = {*self._bound(early), *self._set_up, *vars(builtins), EVERY_NAME} - {answer}
         return early if self._bound(needs[len(early) :]) & in_use else None
 
     @cached_property
     def shadowings(self) -> dict[int, list[str]]:
-        """By step, the answers that it would replace with a library's own, to compare them."""
+        """By step, the answers that it would replace with a library's own, or with a result."""
         found, answers, own = {}, set[str](), set[str]()
-        for at, step in enumerate(self.steps):
-            statement = step.statement
-            holds_code = "Def(" in statement.shape or "Lambda(" in statement.shape
-            if holds_code or statement.uses & own:
+        for at, statement in enumerate(step.statement for step in self.steps):
+            hidden = answers if EVERY_NAME in statement.binds else answers & statement.binds
+            if statement.holds_code or statement.uses & own:
                 own |= statement.binds
-                answers |= {statement.defines}.intersection(self.answers)
-            elif hidden := answers if EVERY_NAME in statement.binds else answers & statement.binds:
+                hidden = {name for name in hidden if statement.is_a_call_of(name)}
+            if hidden:
                 found[at] = sorted(hidden)
+            answers |= {statement.defines}.intersection(self.answers)
         return found
 
     def _bound(self, selection: Selection) -> set[str]:
@@ -121,16 +125,21 @@ def _steps(lab: Lab, cells: Sequence[Cell]) -> list[Step]:
     skipped = {one.shape for one in _statements([lab.setup])}
     skipped |= {one.shape for one in stubs if one.binds & answers}
 
+    counted = 0
+
     def steps_in(number: int, cell: Cell) -> list[Step]:
+        nonlocal counted
+        statements = parse_cell(cell.source).statements
+        refuse_too_many(counted := counted + len(statements))
         return [
             Step(number, one, one.shape in given)
-            for one in parse_cell(cell.source).statements
+            for one in statements
             if one.shape not in skipped and not (one.is_unfinished and one.defines in answers)
         ]
 
     numbered = list(enumerate(cells, 1))
     steps = [step for at, cell in numbered if cell.kind == "code" for step in steps_in(at, cell)]
-    unanswered = answers - {name for step in steps for name in step.statement.binds}
+    unanswered = answers.difference(*(s.statement.binds for s in steps if s.statement.holds_code))
     for number, cell in numbered:
         if cell.kind != "code" and _may_define(cell.source, unanswered):
             steps += steps_in(number, cell)

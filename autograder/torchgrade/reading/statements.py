@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from torchgrade.reading.dialects import to_plain_python
+from torchgrade.errors import Unreadable
+from torchgrade.reading.dialects import spellings
 
 EVERY_NAME = "*"  # what `from m import *` and `from __future__ import f` bind
+MOST_STATEMENTS = 20_000
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -21,6 +23,13 @@ class Statement:
     uses: frozenset[str]
     defines: str  # the name of a `def` or `class`
     is_unfinished: bool
+
+    @property
+    def holds_code(self) -> bool:
+        return "Def(" in self.shape or "Lambda(" in self.shape
+
+    def is_a_call_of(self, name: str) -> bool:
+        return not self.holds_code and f"Call(func=Name(id={name!r}" in self.shape
 
 
 @dataclass(frozen=True)
@@ -34,22 +43,29 @@ class ParsedCell:
 def parse_cell(source: str) -> ParsedCell:
     with warnings.catch_warnings(action="ignore"):
         try:
-            try:
-                return ParsedCell(_split(source))
-            except SyntaxError:
-                python = to_plain_python(source)
-                return ParsedCell(_split(python), has_magics="get_ipython()" in python)
-        except SyntaxError as error:
-            line = f" in the line `{error.text.strip()[:120]}`" if error.text else ""
-            return ParsedCell(syntax_error=f"{error.msg[:200]}{line}")
-        except (ValueError, RuntimeError, MemoryError) as error:
-            return ParsedCell(syntax_error=f"Python cannot parse it ({type(error).__name__})")
+            for python in spellings(source):
+                try:
+                    has_magics = python != source and "get_ipython()" in python
+                    return ParsedCell(_split(python), has_magics=has_magics)
+                except SyntaxError as error:
+                    line = f" in the line `{error.text.strip()[:120]}`" if error.text else ""
+                    problem = f"{error.msg[:200]}{line}"
+        except (SyntaxError, ValueError, RuntimeError, MemoryError) as error:
+            problem = f"Python cannot parse it ({type(error).__name__})"
+    return ParsedCell(syntax_error=problem)
+
+
+def refuse_too_many(statements: int) -> None:
+    if statements > MOST_STATEMENTS:
+        raise Unreadable(f"The notebook has more than {MOST_STATEMENTS:,} top-level statements.")
 
 
 def _split(source: str) -> tuple[Statement, ...]:
     lines = source.encode().split(b"\n")  # the parser counts columns in bytes
     statements = []
-    for node in ast.parse(source).body:
+    body = ast.parse(source).body
+    refuse_too_many(len(body))
+    for node in body:
         if isinstance(node, ast.Import):  # a missing package must not take the others with it
             imports = [ast.Import([name]) for name in node.names]
             statements += [_statement(one, f"{ast.unparse(one)}\n") for one in imports]

@@ -13,7 +13,7 @@ from torchgrade.errors import Fault
 from torchgrade.limits import MEGABYTE, Limits
 from torchgrade.sandbox import replies, requests
 from torchgrade.sandbox.server import OUT_OF_MEMORY, SIZE
-from torchgrade.sandbox.usage import POLL_SECONDS, Clock
+from torchgrade.sandbox.usage import Clock, Meter
 from torchgrade.sandbox.warden import Ending
 
 OVERRUNS = {
@@ -48,16 +48,16 @@ class Sandbox:
     def __init__(self, warden: Connection, limits: Limits, gpu: str = "") -> None:
         self._warden, self._limits = warden, limits
         self._channel, theirs = socket.socketpair()
-        self._channel.settimeout(POLL_SECONDS)
         with theirs:
             try:
                 warden.send(gpu)
                 send_handle(warden, theirs.fileno(), 0)
-                self._pid: int = warden.recv()
+                self._meter = Meter(warden.recv())
             except (OSError, EOFError) as error:
                 raise Fault("No sandbox could be started.") from error
         self._ending: Ending | None = None
-        self._next_reading = 0.0
+        self._called_at = 0.0
+        self.hit_limit = False
 
     @property
     def is_open(self) -> bool:
@@ -65,8 +65,7 @@ class Sandbox:
 
     def call(self, clock: Clock, function: Callable[..., Any], *arguments: Any) -> Reply:
         request = requests.encode((function, arguments))
-        clock.pause()
-        self._next_reading = time.monotonic() + POLL_SECONDS
+        self._called_at = time.monotonic()
         self._transfer(self._channel.send, SIZE.pack(len(request)) + request, clock)
         (size,) = SIZE.unpack(self._receive(SIZE.size, clock))
         if size > self._limits.reply_mb * MEGABYTE:
@@ -97,28 +96,30 @@ class Sandbox:
     ) -> None:
         rest = memoryview(data)
         while rest:
+            if (wait := self._meter.seconds_to_next_reading()) <= 0:
+                self._read_meter(clock)
+                continue
+            self._channel.settimeout(wait)
             try:
                 moved = move(rest)
             except TimeoutError:
-                pass
+                continue
             except OSError:
-                raise self._died() from None
-            else:
-                if not moved:
-                    raise self._died()
-                rest = rest[moved:]
-            if rest and time.monotonic() >= self._next_reading:
-                self._read_clock(clock)
+                moved = 0
+            if not moved:
+                raise self._died()
+            rest = rest[moved:]
 
-    def _read_clock(self, clock: Clock) -> None:
-        if limit := clock.overrun(self._pid):
-            raise self._overran(
-                limit, clock.cpu_limit if limit == "cpu_seconds" else clock.idle_limit
-            )
-        self._next_reading = time.monotonic() + POLL_SECONDS
+    def _read_meter(self, clock: Clock) -> None:
+        self._meter.charge(clock, self._called_at)
+        if clock.cpu > clock.cpu_limit:
+            raise self._overran("cpu_seconds", clock.cpu_limit)
+        if clock.idle > clock.idle_limit:
+            raise self._overran("idle_seconds", clock.idle_limit)
 
     def _overran(self, limit: str, amount: float) -> Stopped:
         self.close()
+        self.hit_limit = True
         what, cause = OVERRUNS[limit]
         return Stopped(f"{what.format(amount)} and was stopped", cause, hit_limit=True)
 
@@ -128,11 +129,12 @@ class Sandbox:
             return self._overran(limit, getattr(self._limits, limit))
         if ending.exit_code >= 0:
             return Stopped("ended the Python process", "Look for a call such as `os._exit`.")
+        # The system kills when it runs short of memory, so such a result is not to be kept.
+        self.hit_limit = ending.exit_code == -signal.SIGKILL
         return Stopped(
             f"crashed Python ({signal.strsignal(-ending.exit_code)})",
             "In Jupyter this shows as a kernel that dies.",
-            # The system kills when it runs short of memory, so such a result is not to be kept.
-            hit_limit=ending.exit_code == -signal.SIGKILL,
+            self.hit_limit,
         )
 
 

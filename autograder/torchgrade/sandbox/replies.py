@@ -11,6 +11,7 @@ import torch
 
 DEEPEST = 32
 LARGEST_TREE = 4 << 20  # JSON takes some twenty times its size once parsed
+MOST_KEYS = 2000  # keys chosen to collide take quadratic time
 TREE_SIZE = struct.Struct("<I")
 COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set}
 DTYPE_NAMES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64"
@@ -95,6 +96,8 @@ def _rebuild(node: Any, tensors: dict[str, torch.Tensor], depth: int) -> Any:
             return DTYPES[name]
         case ["opaque", str(name)]:
             return Opaque(name[:80])
+        case ["dict" | "set", list(items)] if len(items) > MOST_KEYS:
+            raise ValueError("too many keys")
         case ["dict", list(pairs)]:
             return dict(_rebuild(pair, tensors, depth + 1) for pair in pairs)
         case [str(kind), list(items)]:

@@ -11,6 +11,8 @@ from typing import TypeVar
 import psutil
 
 POLL_SECONDS = 0.1
+# A wait for the disk is seldom the student's doing, but it too can be made endless.
+IDLE_SHARES: dict[str, float] = {psutil.STATUS_RUNNING: 0, psutil.STATUS_DISK_SLEEP: 0.25}
 T = TypeVar("T")
 
 
@@ -36,32 +38,30 @@ def nameless_file_bytes(process: psutil.Process) -> int:
 
 @dataclass
 class Clock:
-    """The time that a piece of work has left. Waiting for a busy core is not counted."""
+    """The time that a piece of work has used. Waiting for a busy core is not counted."""
 
     cpu_limit: float
     idle_limit: float
     cpu: float = 0
     idle: float = 0
-    _last: tuple[float, float] | None = None
 
-    def pause(self) -> None:
-        self._last = None
 
-    def overrun(self, group: int) -> str:
-        """Takes a reading, and says which limit has been passed, if any."""
-        readings = measure(group, lambda one: (sum(one.cpu_times()[:4]), one.status()))
-        now, used = time.monotonic(), sum(seconds for seconds, _ in readings)
-        if self._last:
-            # Capped, so that a machine that slept or stalled does not spend the student's time.
-            waited, worked = (
-                min(now - self._last[0], 5 * POLL_SECONDS),
-                max(used - self._last[1], 0),
-            )
-            self.cpu += worked
-            busy = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-            if not any(status in busy for _, status in readings):
-                self.idle += max(waited - worked, 0)
-        self._last = now, used
-        if self.cpu > self.cpu_limit:
-            return "cpu_seconds"
-        return "idle_seconds" if self.idle > self.idle_limit else ""
+class Meter:
+    """Reads one sandbox at a steady pace, and charges its use to the work in hand."""
+
+    def __init__(self, group: int) -> None:
+        self._group, self._cpu, self._read_at = group, 0.0, time.monotonic()
+
+    def seconds_to_next_reading(self) -> float:
+        return self._read_at + POLL_SECONDS - time.monotonic()
+
+    def charge(self, clock: Clock, waiting_since: float) -> None:
+        readings = measure(self._group, lambda one: (sum(one.cpu_times()[:4]), one.status()))
+        now, cpu = time.monotonic(), sum(seconds for seconds, _ in readings)
+        # Capped, so that a machine that slept or stalled does not spend the student's time.
+        waited = min(now - max(self._read_at, waiting_since), 5 * POLL_SECONDS)
+        worked = max(cpu - self._cpu, 0)
+        idle_share = min((IDLE_SHARES.get(status, 1) for _, status in readings), default=1)
+        clock.cpu += worked
+        clock.idle += idle_share * max(waited - worked, 0)
+        self._cpu, self._read_at = cpu, now

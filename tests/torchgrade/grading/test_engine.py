@@ -13,6 +13,8 @@ import pytest
 from torchgrade.course import Course
 from torchgrade.errors import UserError
 from torchgrade.grading import RunOptions, open_engine
+from torchgrade.grading.template import Template
+from torchgrade.limits import Limits
 
 pytestmark = pytest.mark.slow
 
@@ -112,6 +114,39 @@ def test_an_answer_that_makes_up_for_an_earlier_mistake_is_right(grade):
 def test_what_an_answer_leaves_behind_costs_nothing_later(grade, change):
     result = grade(f"def double(x): {change}; return x + x", "def exp(x): return x.exp()")
     assert scores(result)["exp"] == 1
+
+
+def test_an_exercise_cannot_pass_on_its_own_stand_in(grade):
+    keeps = "def quadruple(x): vars(math)['kept'] = double; return x"
+    result = grade("def double(x): quadruple; return math.kept(x)", keeps)
+    assert scores(result)["double"] == 0
+
+
+def test_scratch_work_is_not_blamed_on_a_later_answer(grade):
+    overruns = "subprocess.Popen('for i in $(seq 40); do sleep 30 & done; wait', shell=True)"
+    slow_to_define = "def exp(x, _=time.sleep(0.6)): return x.exp()"
+    result = grade("import subprocess, time", overruns, "def double(x): return x", slow_to_define)
+    assert scores(result) == {"double": 0, "exp": 1}
+
+
+def test_many_short_calls_share_one_time_limit(toy):
+    body = "end = time.process_time() + 0.02\n    while time.process_time() < end: pass"
+    grader = "def test_it(answer):\n    for _ in range(100): answer(0)"
+    made = toy({"same": ("return x", grader)}, {"cpu_seconds": 0.5})
+    course = Course(made.root)
+    with open_engine(course, course.lab("toy"), RunOptions()) as engine:
+        result = engine.grade_one(made.notebook("import time", f"def same(x):\n    {body}"))
+    assert "more than 0.5 s of CPU time" in result.exercises[0].feedback[0]
+
+
+def test_the_template_ends_while_a_warden_is_unclaimed(course):
+    template = Template(course.root, "", Limits(), may_use_gpu=False)
+    template.machine()
+    process = max(psutil.Process().children(), key=psutil.Process.create_time)
+    template.fork_judge().close()
+    time.sleep(0.005)
+    template.close()
+    assert not process.is_running()
 
 
 def test_a_grader_cannot_swallow_a_broken_rule(grade):

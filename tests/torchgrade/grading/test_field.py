@@ -1,4 +1,4 @@
-"""What real classes hand in, all in one batch, through `torchgrade score`."""
+"""What real classes hand in, all in one batch, through `torchgrade score` and `grade`."""
 
 import json
 import os
@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from torchgrade import building
+from torchgrade.record import standings
 from torchgrade.scaffold import start_course
 
 pytestmark = pytest.mark.slow
@@ -164,7 +165,7 @@ SAME_GRADE = {
     ),
     "name reused for a result": (
         lambda n: n.after("accuracy = accuracy(torch.eye(2), torch.arange(2))"),
-        None,
+        "costs nothing",
     ),
     "built-ins imported to compare": (
         lambda n: n.after("from torch.nn.functional import log_softmax, nll_loss"),
@@ -191,6 +192,18 @@ SAME_GRADE = {
     ),
     "helper in a file that is run": (
         lambda n: n.answer(USES_HELPER).before(f"%%writefile mine.py\n{HELPER}", "%run mine.py"),
+        "Magics",
+    ),
+    "class's name reused for an instance": (
+        lambda n: n.after("LogisticRegression = LogisticRegression(20, 2)"),
+        "costs nothing",
+    ),
+    "Markdown answer whose name is reused": (
+        lambda n: n.changed(lambda n: n.own.update(cell_type="markdown")).after("log_softmax = 1"),
+        "not a code cell",
+    ),
+    "a magic beside what looks like an f-string": (
+        lambda n: n.answer('%ls\noptions = {"f": {"a": 1}, "g": 2}\n' + definition()),
         "Magics",
     ),
     "unknown kernel": (
@@ -268,6 +281,11 @@ for fd in range(3, 64):
     try: os.write(fd, struct.pack("<Q", {size}) + b"passed!!")
     except OSError: pass
 """
+BLOCKED_SPAWN = """
+import os
+os.mkfifo("pipe")
+os.posix_spawn("/bin/true", ["true"], {}, file_actions=[(os.POSIX_SPAWN_OPEN, 0, "pipe", 0, 0)])
+"""
 MUTED = """
 import sys
 sys.excepthook = get_ipython().showtraceback = lambda *args, **kwargs: None
@@ -299,6 +317,7 @@ LOSES_ONE_EXERCISE = {
         lambda n: n.answer("from nowhere import shift\n" + USES_HELPER),
         "No module named 'nowhere'",
     ),
+    "endless wait in the kernel": (lambda n: n.first_does(BLOCKED_SPAWN), "waited"),
     "always equal": (lambda n: n.answer(ALWAYS_EQUAL), "is right"),
     "muted tracebacks": (lambda n: n.answer(MUTED), "<script>"),
     "forged marks": (lambda n: n.answer(n.stub).changed(forge_marks), "Not attempted"),
@@ -320,6 +339,8 @@ UNREADABLE = {
     "nested JSON": (lambda n: b"[" * 100_000, "nested"),
     "no cells": (lambda n: n.changed(lambda n: n.cells.clear()), "none of the exercises"),
     "too many cells": (lambda n: n.after(*["1"] * 2000), "The limit is 2,000"),
+    "too many statements": (lambda n: n.after("x\n" * 20_001), "top-level statements"),
+    "too many lists": (lambda n: b"[" + b"[]," * 4_000_000 + b"[]]", "JSON lists"),
     "too much code": (lambda n: n.after("x = 1\n" * 400_000), "KB of code"),
 }
 
@@ -396,6 +417,29 @@ def test_a_global_maximum_loses_only_the_stability_points(graded):
     assert 0 < marks["score"] < marks["max_score"]
     assert all("each row needs its own maximum" in line.lower() for line in marks["feedback"])
     assert others(item) == others(graded["clean"])
+
+
+def test_grade_records_the_marks_of_score_and_keeps_every_page_small(
+    course, files, graded, run_torchgrade
+):
+    for name in files:
+        (folder := course.root / "submitted" / name / LAB).mkdir(parents=True)
+        if os.path.lexists(course.root / name):
+            os.link(course.root / name, folder / f"{LAB}.ipynb", follow_symlinks=False)
+    for command in ("grade", "report", "export"):
+        done = run_torchgrade(course.root, command, LAB)
+        assert done.returncode == 0, done.stderr
+
+    recorded = {one.student: one for one in standings(course, course.lab(LAB))}
+    for name, item in graded.items():
+        marks = {key: mark.auto for key, mark in recorded[name].marks.items()}
+        assert (
+            marks.items() >= {key: one["score"] for key, one in item["exercises"].items()}.items()
+        )
+        assert recorded[name].total == item["score"], name
+        page = (course.root / "feedback" / name / LAB / f"{LAB}.html").read_text()
+        assert len(page) < 100_000 and "<script" not in page, name
+        assert (course.root / "autograded" / name / LAB / f"{LAB}.ipynb").stat().st_size < 10**6
 
 
 def test_no_process_outlives_the_grading(graded):

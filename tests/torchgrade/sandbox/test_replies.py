@@ -117,8 +117,9 @@ HUGE = json.dumps({"0": {"dtype": "F32", "shape": [1 << 40], "data_offsets": [0,
         framed(b'["list", [' * 40 + b"]]" * 40),
         framed(b"[" * 100_000),
         framed(b" " * LARGEST_TREE + b"0"),
+        encode(set(range(3000))),
     ],
-    ids=["a tensor larger than its bytes", "one tensor twice", "deep", "very deep", "long"],
+    ids=["a tensor larger than its bytes", "one tensor twice", "deep", "very deep", "long", "keys"],
 )
 def test_a_reply_cannot_stand_for_more_than_it_is(reply):
     with pytest.raises(Malformed):
