@@ -66,9 +66,9 @@ class SlopesCutOff(Plain):
 
 
 @wrong("special_inputs", says="negative")
-class InterceptNeverNegative(Plain):
+class InterceptClipped(Plain):
     def forward(self, x):
-        return x @ self.a + self.b.abs()
+        return x @ self.a + self.b.clamp(min=-100)
 
 
 @right
