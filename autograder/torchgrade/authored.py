@@ -11,6 +11,7 @@ class AuthoredCell:
     id: str
     source: str
     grading: dict[str, Any]  # its nbgrader metadata
+    tags: tuple[str, ...] = ()
 
     @property
     def grade_id(self) -> str:
@@ -21,6 +22,10 @@ class AuthoredCell:
         """To an exercise or to a written question."""
         return bool(self.grading.get("solution"))
 
+    @property
+    def holds_points(self) -> bool:
+        return bool(self.grading.get("grade"))
+
 
 def authored_cells(notebook: bytes) -> list[AuthoredCell]:
     return [
@@ -29,6 +34,7 @@ def authored_cells(notebook: bytes) -> list[AuthoredCell]:
             id=cell.get("id", ""),
             source="".join(cell["source"]),
             grading=cell.get("metadata", {}).get("nbgrader", {}),
+            tags=tuple(cell.get("metadata", {}).get("tags", ())),
         )
         for cell in json.loads(notebook)["cells"]
     ]

@@ -1,11 +1,13 @@
 """A lab as its source notebook states it: exercises, points, set-up and given code."""
 
 import json
+import math
 import re
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
+from torchgrade.authored import AuthoredCell, authored_cells
 from torchgrade.errors import UserError
 
 SOLUTION = re.compile(
@@ -56,75 +58,62 @@ class Lab:
 
 def read_lab(path: Path) -> Lab:
     try:
-        cells = json.loads(path.read_bytes())["cells"]
-    except (ValueError, KeyError) as error:
-        raise UserError(f"{path} is not a notebook: {error}") from error
-    code = [cell for cell in cells if cell["cell_type"] == "code"]
-    after: list[dict[str, Any]] = [*code[1:], {}]
+        cells = authored_cells(path.read_bytes())
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise UserError(f"{path} is not a notebook: {error!r}") from error
+    _refuse_bad_metadata(path, cells)
+    code = [cell for cell in cells if cell.kind == "code"]
     exercises = {
-        _grading(cell)["grade_id"]: _exercise(path, cell, following)
-        for cell, following in zip(code, after, strict=False)
-        if _is_answer(cell)
+        cell.grade_id: _exercise(path, cell, following)
+        for cell, following in zip_longest(code, code[1:])
+        if cell.is_answer and not cell.holds_points
     }
-    _refuse_stray_points(path, cells, {one.check_cell for one in exercises.values()})
+    check_cells = {one.check_cell for one in exercises.values()}
+    for cell in cells:
+        if cell.holds_points and not cell.is_answer and cell.grade_id not in check_cells:
+            raise UserError(f"{path}: cell `{cell.grade_id}` holds points but follows no answer.")
     return Lab(
         name=path.stem,
         exercises=tuple(exercises.values()),
         questions=tuple(
-            Question(_grading(cell)["grade_id"], float(_grading(cell)["points"]))
+            Question(cell.grade_id, float(cell.grading["points"]))
             for cell in cells
-            if _grading(cell).get("grade") and _grading(cell).get("solution")
+            if cell.holds_points and cell.is_answer
         ),
-        setup="\n".join(_source(cell) for cell in code if "setup" in _tags(cell)),
-        given=tuple(_source(cell) for cell in code if not _is_answer(cell)),
-        cells=tuple(
-            (_grading(cell)["grade_id"] if _is_answer(cell) else "", _source(cell)) for cell in code
-        ),
+        setup="\n".join(cell.source for cell in code if "setup" in cell.tags),
+        given=tuple(cell.source for cell in code if cell.grade_id not in exercises),
+        cells=tuple((c.grade_id if c.grade_id in exercises else "", c.source) for c in code),
     )
 
 
-def _exercise(path: Path, cell: dict[str, Any], following: dict[str, Any]) -> Exercise:
-    name, points = _grading(cell)["grade_id"], _grading(following)
-    if not points.get("grade") or points.get("solution"):
+def _exercise(path: Path, cell: AuthoredCell, following: AuthoredCell | None) -> Exercise:
+    name = cell.grade_id
+    if not following or not following.holds_points or following.is_answer:
         raise UserError(f"{path}: the code cell after answer `{name}` must hold its points.")
-    if not SOLUTION.search(_source(cell)):
+    if not SOLUTION.search(cell.source):
         raise UserError(
             f"{path}: answer `{name}` needs both a ### BEGIN SOLUTION and an ### END SOLUTION "
             "line, spelt just so, or students would be given the solution."
         )
-    if name not in re.findall(r"\w+", _source(cell)):
+    if name not in re.findall(r"\w+", cell.source):
         raise UserError(f"{path}: the answer cell with the id `{name}` must define that name.")
     return Exercise(
         id=name,
-        points=float(points["points"]),
-        check_cell=points["grade_id"],
-        reference=SOLUTION_MARKER.sub("", _source(cell)),
-        stub=SOLUTION.sub(r"\1raise NotImplementedError()", _source(cell)),
+        points=float(following.grading["points"]),
+        check_cell=following.grade_id,
+        reference=SOLUTION_MARKER.sub("", cell.source),
+        stub=SOLUTION.sub(r"\1raise NotImplementedError()", cell.source),
     )
 
 
-def _refuse_stray_points(path: Path, cells: list[dict[str, Any]], used: set[str]) -> None:
+def _refuse_bad_metadata(path: Path, cells: list[AuthoredCell]) -> None:
     seen = set()
-    for grading in map(_grading, cells):
-        name = grading.get("grade_id")
-        if name and name in seen:
-            raise UserError(f"{path}: two cells have the id `{name}`.")
-        seen.add(name)
-        if grading.get("grade") and not grading.get("solution") and name not in used:
-            raise UserError(f"{path}: cell `{name}` holds points but follows no answer cell.")
-
-
-def _grading(cell: dict[str, Any]) -> dict[str, Any]:
-    return cell.get("metadata", {}).get("nbgrader", {})
-
-
-def _tags(cell: dict[str, Any]) -> list[str]:
-    return cell.get("metadata", {}).get("tags", [])
-
-
-def _is_answer(cell: dict[str, Any]) -> bool:
-    return bool(_grading(cell).get("solution")) and not _grading(cell).get("grade")
-
-
-def _source(cell: dict[str, Any]) -> str:
-    return "".join(cell["source"])
+    for number, cell in enumerate(cells, 1):
+        points = cell.grading.get("points")
+        if (cell.is_answer or cell.holds_points) and not cell.grade_id:
+            raise UserError(f"{path}: cell {number} is graded, so it needs a grade_id.")
+        if cell.holds_points and not (isinstance(points, int | float) and 0 <= points < math.inf):
+            raise UserError(f"{path}: cell {number} needs points of 0 or more, not {points!r}.")
+        if cell.grade_id and cell.grade_id in seen:
+            raise UserError(f"{path}: two cells have the id `{cell.grade_id}`.")
+        seen.add(cell.grade_id)

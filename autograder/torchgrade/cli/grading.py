@@ -10,6 +10,7 @@ from torchgrade.cli.display import print_table, track
 from torchgrade.cli.options import Device, DeviceChoice, Jobs, LabName, Trust
 from torchgrade.course import Course
 from torchgrade.results import Result
+from torchgrade.text import printable
 
 app = typer.Typer()
 
@@ -53,7 +54,7 @@ def doctor() -> None:
 
 def _print_result(name: str, result: Result) -> None:
     total = result.status if result.score is None else f"{result.score:g} / {result.max_score:g}"
-    print(f"{name if name.isprintable() else ascii(name)}: {total}")
+    print(f"{printable(name)}: {total}")
     for exercise in result.exercises:
         print(f"  {exercise.id}: {exercise.score:g} / {exercise.max_score:g}")
         for line in exercise.feedback:

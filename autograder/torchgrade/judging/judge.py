@@ -9,7 +9,7 @@ from torchgrade.errors import Fault, Unreadable, UserError
 from torchgrade.grader import seeding
 from torchgrade.judging.job import Job, Task, Verdict
 from torchgrade.judging.marking import Bench, Marking
-from torchgrade.judging.scoring import printable
+from torchgrade.judging.scoring import one_line
 from torchgrade.judging.suite import Suite, with_suite
 from torchgrade.reading.notebook import read_cells
 from torchgrade.reading.remarks import refuse_other_work
@@ -51,7 +51,7 @@ def _judge(bench: Bench, task: Task) -> Verdict:
         return Verdict(Result("unreadable", lab.max_score, notes=(str(error),)))
     except Exception as error:
         cause = str(error) if isinstance(error, Fault) else repr(error)
-        return Verdict(Result.error(lab.max_score, printable(cause)))
+        return Verdict(Result.error(lab.max_score, one_line(cause)))
 
 
 def _mark(bench: Bench, task: Task) -> Result:

@@ -135,7 +135,7 @@ class Marking:
                 why = f"The code that defines `{exercise.id}` {failure.what}. {failure.cause}"
             elif failure:
                 why = f"`{exercise.id}` was never defined. {failure}"
-        return ExerciseResult(exercise.id, 0, exercise.points, missing=scoring.printable(why))
+        return ExerciseResult(exercise.id, 0, exercise.points, missing=scoring.one_line(why))
 
     def _code(self, name: str) -> str:
         cell = self._program.cell_of(name)

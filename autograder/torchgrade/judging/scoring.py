@@ -1,6 +1,5 @@
 """From what each check raised to marks and messages. Points come only from a check that passed."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,9 +7,9 @@ from torchgrade.grader.failures import AnswerError, CheckFailed
 from torchgrade.judging.check import Check
 from torchgrade.lab import Exercise
 from torchgrade.results import CheckResult, ExerciseResult
+from torchgrade.text import printable
 
 LONGEST_MESSAGE = 700
-UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 
 
 def outcome(check: Check, raised: BaseException | None) -> CheckResult:
@@ -33,7 +32,7 @@ def outcome(check: Check, raised: BaseException | None) -> CheckResult:
 
 
 def failed(check: Check, observed: str, cause: str) -> CheckResult:
-    return CheckResult(check.name, check.title, False, printable(observed), printable(cause))
+    return CheckResult(check.name, check.title, False, one_line(observed), one_line(cause))
 
 
 def score(
@@ -51,8 +50,8 @@ def score(
     return ExerciseResult(exercise.id, points, exercise.points, tuple(one for _, one in pairs))
 
 
-def printable(text: str) -> str:
-    return UNPRINTABLE.sub(" ", text[:LONGEST_MESSAGE]).strip()
+def one_line(text: str) -> str:
+    return " ".join(printable(text[:LONGEST_MESSAGE]).split())
 
 
 def _usual_cause(error: AnswerError) -> str:

@@ -84,10 +84,10 @@ def _cell(stored: dict[str, Any]) -> Cell:
     grading = _mapping(_mapping(stored.get("metadata")).get("nbgrader"))
     outputs = stored.get("outputs")
     return Cell(
-        kind=_text(stored.get("cell_type")),
-        source=_text(stored.get("source")).replace("\r\n", "\n").replace("\r", "\n"),
-        id=_text(stored.get("id")),
-        grade_id=_text(grading.get("grade_id")),
+        kind=saved_text(stored.get("cell_type")),
+        source=saved_text(stored.get("source")).replace("\r\n", "\n").replace("\r", "\n"),
+        id=saved_text(stored.get("id")),
+        grade_id=saved_text(grading.get("grade_id")),
         outputs=tuple(map(_mapping, outputs)) if isinstance(outputs, list) else (),
         attachments=_mapping(stored.get("attachments")),
     )
@@ -97,9 +97,12 @@ def _mapping(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _text(value: Any) -> str:
+def saved_text(value: Any, separator: str = "") -> str:
+    """nbformat allows a string or a list of strings."""
     parts = value if isinstance(value, list) else [value]
     # JSON can spell half a surrogate pair, which no page or database would take.
     return (
-        "".join(part for part in parts if isinstance(part, str)).encode(errors="replace").decode()
+        separator.join(part for part in parts if isinstance(part, str))
+        .encode(errors="replace")
+        .decode()
     )

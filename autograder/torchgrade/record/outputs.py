@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from torchgrade.pages.harmless import student_html
+from torchgrade.reading.notebook import saved_text
 
 Output = dict[str, Any]
 
@@ -62,9 +63,3 @@ def _display(kind: str, content: str) -> Output:
 
 def _is_base64(text: str) -> bool:
     return text.isascii() and not text.encode().translate(None, BASE64_ALPHABET)
-
-
-def saved_text(value: Any, separator: str = "") -> str:
-    """nbformat allows a string or a list of strings."""
-    parts = value if isinstance(value, list) else [value]
-    return separator.join(part for part in parts if isinstance(part, str))

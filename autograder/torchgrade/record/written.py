@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from urllib.parse import unquote
 
-from torchgrade.reading.notebook import Cell
-from torchgrade.record.outputs import saved_text, shortened
+from torchgrade.reading.notebook import Cell, saved_text
+from torchgrade.record.outputs import shortened
 from torchgrade.record.sheet import TEXT_STUB, Sheet, WrittenQuestion
 
 LONGEST_ANSWER = 3_000_000  # characters, which leaves room for pasted pictures
