@@ -1,9 +1,10 @@
 """Progress bars, tables and lines."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
-from torchgrade.text import aligned
+from torchgrade.text import aligned, printable
 
 T = TypeVar("T")
 
@@ -20,3 +21,12 @@ def track(items: Iterable[T], total: int, description: str) -> Iterable[T]:
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(aligned([headings, *([str(value) for value in row] for row in rows)]))
+
+
+def say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -100,9 +100,6 @@ def _mapping(value: Any) -> dict[str, Any]:
 def saved_text(value: Any, separator: str = "") -> str:
     """nbformat allows a string or a list of strings."""
     parts = value if isinstance(value, list) else [value]
+    text = separator.join(part for part in parts if isinstance(part, str))
     # JSON can spell half a surrogate pair, which no page or database would take.
-    return (
-        separator.join(part for part in parts if isinstance(part, str))
-        .encode(errors="replace")
-        .decode()
-    )
+    return text.encode(errors="replace").decode()
