@@ -19,8 +19,10 @@ def batches():
     with_zeros, extreme = batch([2, 6, 1, 5], 3, [1, 0, 7, 2]), batch([3, 2, 1], 3)
     with_zeros[0][[0, 4, 8, -1]] = 0
     extreme[0][:, 0] = torch.tensor([1e-30, -1e9, -1.0, torch.inf, torch.nan, 1e30])
+    sentinels = torch.tensor([-1, 1, -100, -999, -1e9, 1e9, torch.inf, -torch.inf, torch.nan])
     return [
         with_zeros,
+        (sentinels[:, None].repeat(1, 2), [4, 5], [0, 1]),
         extreme,
         batch([1], 1),
         batch([9, 9], 2, [-1, 2**53 + 1]),
@@ -88,7 +90,7 @@ def test_mask(answer):
                 lambda padded=padded: padded.any(-1)
             ),
         }
-        cause = "Row b of the mask starts with as many True as item b has particles."
+        cause = "Row b starts with as many True as item b has particles, of any value."
         assert_close(mask, want, cause, lookalikes=lookalikes, what="the mask")
 
 

@@ -54,7 +54,15 @@ def test_stride(answer):
     cause = "Only whole steps count, and the first window takes no step at all."
     unpadded = [*grid([2, 3, 5, 32], [0]), ((12, 3), {"stride": 2})]
     padded = grid([2, 3], [1, 4])
-    assert_sizes(answer, {cause: unpadded, "The kernel strides over the padding too.": padded})
+    exact = [((3 + steps * stride, 3, stride), {}) for stride in range(4, 110) for steps in (1, 3)]
+    assert_sizes(
+        answer,
+        {
+            cause: unpadded,
+            "The kernel strides over the padding too.": padded,
+            "A float can fall just short of the whole number that it stands for.": exact,
+        },
+    )
 
 
 @side_promise

@@ -85,7 +85,8 @@ def stop_then_fit_again(learner_class, problem, device):
         if event == "after_epoch" and len(fits) == 0 and heard.count(event) == 2:
             learn.should_stop = True
 
-    dls, *others = make_pieces(problem, device, [], [])
+    optimizers = []
+    dls, *others = make_pieces(problem, device, [], optimizers)
     one_batch = problem.loader(TRAIN[:2], device, batch_size=2)
     learn, fits = learner_class(Loaders(one_batch, one_batch), *others), []
     learn.callbacks.append(listener(hear))
@@ -93,7 +94,7 @@ def stop_then_fit_again(learner_class, problem, device):
         heard = []
         learn.fit(epochs, 0.1)
         fits.append(heard)
-    return fits
+    return *fits, len(optimizers)
 
 
 def stop_within_an_epoch(learner_class, case):
@@ -255,12 +256,13 @@ def test_results(answer):
 @weight(3)
 def test_stopping(answer):
     """Stops when a callback asks, and starts afresh at the next `fit`"""
-    stopped, resumed = answer.probe(stop_then_fit_again, problem(), answer.device)
+    stopped, resumed, optimizers = answer.probe(stop_then_fit_again, problem(), answer.device)
     assert stopped.count("after_epoch") == 2, (
         "A callback set `should_stop` after the second epoch, but that was not the last one."
     )
     assert_events(stopped, 2, 1, "A fit that stops early should still end as the plan says.")
     assert_events(resumed, 2, 1, "The stop from the fit before is still in force.")
+    assert optimizers == 2, "Each `fit` should make one new optimizer, also at the same rate."
 
 
 @weight(2)

@@ -86,3 +86,10 @@ def padded_one_by_one(items):
     padded = torch.stack([F.pad(jet, (0, 0, 0, longest - len(jet))) for jet, _ in items])
     mask = torch.tensor([[slot < len(jet) for slot in range(longest)] for jet, _ in items])
     return padded, mask, torch.LongTensor([label for _, label in items])
+
+
+@wrong("mask", says="of any value")
+def padding_found_by_a_sentinel(items):
+    padded = nn.utils.rnn.pad_sequence([jet for jet, _ in items], True, -1.0)
+    mask = (padded != -1).any(-1)
+    return padded.masked_fill(~mask[..., None], 0), mask, torch.tensor([y for _, y in items])

@@ -54,3 +54,8 @@ def ceiling_of_the_places(size, kernel, stride=1, padding=0):
 @right
 def asks_a_layer(size, kernel, stride=1, padding=0):
     return nn.Conv1d(1, 1, kernel, stride, padding)(torch.zeros(1, 1, size)).shape[-1]
+
+
+@wrong("stride", says="just short")
+def times_the_reciprocal(size, kernel, stride=1, padding=0):
+    return int((size + 2 * padding - kernel) * (1 / stride)) + 1

@@ -199,3 +199,10 @@ class OneResultsDictAndAWhileLoop(Sound):
         finally:
             self.announce("after_fit")
         return self
+
+
+@wrong("stopping", says="same rate")
+class NewOptimizerOnlyForANewRate(Sound):
+    def make_optimizer(self):
+        if not hasattr(self, "opt") or self.opt.defaults["lr"] != self.lr:
+            super().make_optimizer()
