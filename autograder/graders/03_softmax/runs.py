@@ -63,7 +63,9 @@ def special_runs(build, forward, layout):
     # The loss of this row is nearly 0, and its gradient is not.
     fitted = torch.tensor([[1e3]]), torch.tensor([0])
     # Every softmax here is saturated, so the loss leaps about without magnifying rounding errors.
-    huge = 2e4 * (1 + 0.1 * torch.rand(3, 1)), torch.tensor([0, 1, 1])
+    # The first row is larger, or the leaps could cancel and leave little but those errors.
+    sizes = torch.tensor([[1.5], [1.0], [1.0]]) + 0.1 * torch.rand(3, 1)
+    huge = 2e4 * sizes, torch.tensor([0, 1, 1])
     return {
         JETS: (problem(torch.zeros(jets.shape[1], 2), jets, labels, LR, STEPS), ALL_ROWS),
         "one row and a rate of 0": (problem(start, *fitted, lr=0.0, steps=5), EVERY_STEP),

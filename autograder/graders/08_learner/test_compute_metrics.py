@@ -59,7 +59,8 @@ CONSTANTS = {
 
 @once
 def outputs():
-    return torch.randn(9, 3).double(), torch.rand(9, 3).double() + 0.5
+    """In full float64: the difference of two float32 values often fits a float32 again."""
+    return torch.randn(9, 3, dtype=torch.float64), torch.rand(9, 3, dtype=torch.float64) + 0.5
 
 
 def compute_thrice(compute_metrics, preds, targets):
