@@ -13,9 +13,10 @@ def problem():
 
 def load(model, weights, bias):
     """Goes by the shapes, so that any name and layout will do."""
-    values = {v.shape: v for v in (weights.T, weights, bias, bias[None])}
+    values = {value.squeeze().shape: value for value in (weights.T, weights, bias)}
     for parameter in model.parameters():
-        parameter.data = values.get(parameter.shape, parameter.data).contiguous()
+        value = values.get(parameter.squeeze().shape, parameter.data)
+        parameter.data = value.reshape(parameter.shape).contiguous()
     return model
 
 

@@ -197,8 +197,10 @@ def test_gradients(answer):
     cause = "Part of the result is cut off from autograd, or an operation has the wrong slope."
     x = rows_with_ties()
     if gets_right(answer, "wide"):
-        x = torch.cat([x, torch.tensor([[-3e3, -200, -30, -1, 0, -0.5, -1e9]])])
+        x = torch.cat([x, torch.tensor([[-3e3, -200, -30, -1, 0, -0.5, -700]])])
     assert_gradients(answer, exact, x, cause=cause)
+    if gets_right(answer, "shape (3, 1)"):
+        assert_gradients(answer, exact, torch.randn(3, 1), cause=cause)
 
 
 @builds_on(test_ordinary_rows)

@@ -101,6 +101,7 @@ def test_other_runs(answer):
         "A model that arrived in training mode is left in it."
     )
     other_run(answer, sure(draw_job(8, 2, epochs=4, lr=1.5, sizes=[1] * 8)), 1)
+    other_run(answer, draw_job(11, 2, epochs=1, lr=0.01, sizes=[9, 2]), 9)
 
     job = draw_job(600, 12, epochs=3, lr=0.01, sizes=[300, 300])
     _, orders = other_run(answer, job, 300)

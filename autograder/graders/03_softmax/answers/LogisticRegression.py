@@ -95,3 +95,14 @@ class InAParameterList(nn.Module):
 
     def forward(self, x):
         return x @ self.both[0] + self.both[1]
+
+
+@right
+class ByColumns(nn.Module):
+    def __init__(self, in_features, classes):
+        super().__init__()
+        self.offsets = nn.Parameter(torch.zeros(classes, 1))
+        self.slopes = nn.Parameter(torch.zeros(1, classes, in_features))
+
+    def forward(self, x):
+        return (self.slopes[0] @ x.T + self.offsets).T

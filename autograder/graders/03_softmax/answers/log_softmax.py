@@ -224,3 +224,18 @@ def log1p_of_the_others(x):
     ordered = x.sort(-1, descending=True).values
     top, others = ordered[..., :1], ordered[..., 1:]
     return x - top - (others - top).exp().sum(-1, keepdim=True).log1p()
+
+
+@wrong("gradients", says="cut off")
+def shortcut_for_one_class(x):
+    if x.shape[-1] == 1:
+        return torch.zeros_like(x)
+    x = x - x.amax(-1, keepdim=True)
+    return x - x.exp().sum(-1, keepdim=True).log()
+
+
+@right
+def from_pairwise_differences(x):
+    gaps = x.unsqueeze(-2) - x.unsqueeze(-1)
+    top = gaps.amax(-1).detach()
+    return -top - (gaps - top.unsqueeze(-1)).exp().sum(-1).log()

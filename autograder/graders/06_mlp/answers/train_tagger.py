@@ -96,3 +96,12 @@ def numpy_shuffle_and_autograd_grad(model, x, y, epochs, batch_size, lr, on_step
             optimizer.step()
             on_step(loss.item())
     model.train(False)
+
+
+@wrong("other_runs", says="cut up differently")
+def batches_of_even_size(model, x, y, epochs, batch_size, lr, on_step):
+    optimizer = torch.optim.Adam(model.train().parameters(), lr)
+    for _ in range(epochs):
+        for rows in torch.randperm(len(x)).chunk(-(-len(x) // batch_size)):
+            on_step(step(optimizer, F.cross_entropy(model(x[rows]), y[rows])))
+    model.eval()
