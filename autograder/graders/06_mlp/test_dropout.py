@@ -99,10 +99,11 @@ def test_rate(answer):
             )
 
 
+@seconds(20)
 @weight(2)
 def test_scale(answer):
     """Divides the survivors by 1 - p"""
-    for p, shape in ((0.3, (6, 11)), (0.999, (140, 150))):
+    for p, shape in ((0.3, (6, 11)), (0.9995, (200, 210))):
         x = draw(*shape)
         got = drop(answer, x, p)
         assert got.any(), f"With p = {p}, none of {x.numel():,} elements survived."

@@ -134,3 +134,8 @@ def masked_fill(x, p, training):
 def numpy_draws(x, p, training):
     mask = torch.from_numpy(np.random.random(x.shape) >= p).to(x.device)
     return torch.where(mask, x * (1 / (1 - p)), 0) if training else x
+
+
+@wrong("scale", says="over 1 - p")
+def divisor_kept_from_zero(x, p, training):
+    return x * (torch.rand(x.shape) >= p) / max(1 - p, 1e-3) if training else x
