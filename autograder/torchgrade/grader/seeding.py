@@ -19,6 +19,7 @@ T = TypeVar("T")
 @dataclass
 class _Current:
     secret: str = ""
+    exercise: str = ""
     values: dict[Hashable, Any] = field(default_factory=dict)
 
 
@@ -37,8 +38,13 @@ def seed_for(*purpose: object) -> int:
     return int.from_bytes(digest[:7])
 
 
+def begin_check(exercise: str, name: str) -> None:
+    _current.exercise = exercise
+    settings.seed(seed_for("inputs", exercise, name))
+
+
 def record_margin(name: str, value: float, threshold: float) -> None:
-    margins.append(Margin(name, float(value), float(threshold)))
+    margins.append(Margin(_current.exercise, name, float(value), float(threshold)))
 
 
 class once(Generic[T]):

@@ -18,6 +18,8 @@ from torchgrade.grading.template import Machine, Template
 from torchgrade.judging.job import Job, Task, Verdict
 from torchgrade.results import Result
 
+JOBS_A_CARD = 4  # under `auto`. With more on one card, a core each is faster
+
 
 @dataclass(frozen=True)
 class RunOptions:
@@ -86,8 +88,9 @@ class LocalEngine(Engine):
                 judge.close()
             return judge
         judge, cards = self._template.fork_judge(), machine.gpus or ("",)
-        card = cards[next(self._started) % len(cards)]
-        judge.send((self._job, card, self._options.device == "cuda"))
+        turn, at = divmod(next(self._started), len(cards))
+        insists = self._options.device == "cuda"
+        judge.send((self._job, cards[at] if insists or turn < JOBS_A_CARD else "", insists))
         return judge
 
     def _release(self) -> None:

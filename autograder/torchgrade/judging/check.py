@@ -10,10 +10,10 @@ import pytest
 
 from torchgrade.grader.answer import Answer, Probe
 from torchgrade.grader.failures import AnswerError, CheckFailed
-from torchgrade.grader.seeding import seed_for
+from torchgrade.grader.seeding import begin_check, seed_for
 from torchgrade.judging.session import Session, Version
 from torchgrade.limits import Limits
-from torchgrade.sandbox import kernel, settings
+from torchgrade.sandbox import kernel
 from torchgrade.sandbox.client import Stopped
 from torchgrade.sandbox.usage import Clock
 from torchgrade.sandbox.watch import Forbidden
@@ -76,7 +76,7 @@ class Trial:
         self.has_reply = bool(shared)
         self.failure: CheckFailed | None = None  # stands even if the grader catches it
         self._seed: int | None = seed_for("sandbox", check.exercise, check.name)
-        settings.seed(seed_for("inputs", check.exercise, check.name))
+        begin_check(check.exercise, check.name)
 
     def _run(self, probe: Probe, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         __tracebackhide__ = True

@@ -53,13 +53,14 @@ class Task:
 
     notebook: bytes
     seed: str = ""  # in place of the course's
-    only: str = ""  # judge this exercise alone
+    only: tuple[str, ...] = ()  # judge these exercises alone
     varied: str = ""  # leave out heavy exercises that do not depend on this one
     stop_at_first_failure: bool = False
 
 
 @dataclass(frozen=True)
 class Margin:
+    exercise: str
     name: str
     value: float
     threshold: float

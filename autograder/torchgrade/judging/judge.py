@@ -45,7 +45,7 @@ def _judge(bench: Bench, task: Task) -> Verdict:
         for one in result.exercises:
             if any(check.needs_review for check in one.checks):
                 # The grader tripped. If it does so on the reference too, the fault is the grader's.
-                _mark(bench, Task(lab.notebook(), only=one.id))
+                _mark(bench, Task(lab.notebook(), only=(one.id,)))
         return Verdict(result, margins)
     except Unreadable as error:
         return Verdict(Result("unreadable", lab.max_score, notes=(str(error),)))

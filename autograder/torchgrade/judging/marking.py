@@ -69,7 +69,7 @@ class Marking:
         task = self._task
         if task.varied and any(check.is_heavy for check in self._bench.suite.checks[name]):
             return task.varied in (name, *self._program.calls(name))
-        return task.only in ("", name)
+        return not task.only or name in task.only
 
     def _mark(self, name: str, waiting: tuple[str, ...]) -> None:
         """Marks first the answers that this one calls, to know which need a stand-in."""

@@ -3,8 +3,10 @@
 import secrets
 import statistics
 from collections import defaultdict
+from dataclasses import replace
 
 from torchgrade.judging.job import Task
+from torchgrade.reading.statements import parse_cell
 from torchgrade.verify.answers import KnownAnswer
 from torchgrade.verify.proof import Findings, Proof, misjudgement
 
@@ -12,18 +14,18 @@ from torchgrade.verify.proof import Findings, Proof, misjudgement
 def prove_seeds(proof: Proof, count: int, with_wrong: bool) -> Findings:
     answers = [KnownAnswer(one.id, "reference", one.reference, True) for one in proof.exercises]
     answers += [one for one in proof.answers if one.is_right or with_wrong]
-    notebooks = [proof.lab.notebook({one.exercise: one.source}) for one in answers]
-    tasks = [
-        Task(notebook, seed, only=answer.exercise)
-        for seed in (secrets.token_hex(16) for _ in range(count))
-        for answer, notebook in zip(answers, notebooks, strict=True)
-    ]
+    groups = _grouped(answers)
+    sources = [{one.exercise: one.source for one in group} for group in groups]
+    tasks = [Task(proof.lab.notebook(typed), only=tuple(typed)) for typed in sources]
+    seeds = [secrets.token_hex(16) for _ in range(count)]
+    verdicts = proof.judge([replace(task, seed=seed) for seed in seeds for task in tasks])
     failures, values = defaultdict(list), defaultdict(list)
-    for answer, verdict in zip(answers * count, proof.judge(tasks), strict=True):
-        if problem := misjudgement(answer, verdict.result):
-            failures[f"{answer.exercise}/{answer.name}"].append(problem)
-        for margin in verdict.margins if answer.is_right else ():
-            values[answer.exercise, margin.name, margin.threshold].append(margin.value)
+    for group, verdict in zip(groups * count, verdicts, strict=True):
+        for answer in group:
+            if problem := misjudgement(answer, verdict.result):
+                failures[f"{answer.exercise}/{answer.name}"].append(problem)
+        for margin in verdict.margins if group[0].is_right else ():
+            values[margin.exercise, margin.name, margin.threshold].append(margin.value)
 
     findings = Findings(("exercise", "measure", "threshold", "lowest", "mean", "highest", "spread"))
     for (exercise, name, threshold), seen in values.items():
@@ -34,3 +36,23 @@ def prove_seeds(proof: Proof, count: int, with_wrong: bool) -> Findings:
     misjudged = sum(map(len, failures.values()))
     findings.summary = f"{len(answers)} answers under {count} seeds, {misjudged} misjudged"
     return findings
+
+
+def _grouped(answers: list[KnownAnswer]) -> list[list[KnownAnswer]]:
+    """Right answers share a notebook, and so a fork, unless they bind one name differently."""
+    groups: list[list[KnownAnswer]] = []
+    for answer in answers:
+        if fitting := [group for group in groups if all(_can_share(answer, o) for o in group)]:
+            fitting[0].append(answer)
+        else:
+            groups.append([answer])
+    return groups
+
+
+def _can_share(one: KnownAnswer, other: KnownAnswer) -> bool:
+    ours, theirs = (
+        {name: part.shape for part in parse_cell(answer.source).statements for name in part.binds}
+        for answer in (one, other)
+    )
+    agree = all(theirs.get(name, shape) == shape for name, shape in ours.items())
+    return one.is_right and other.is_right and one.exercise != other.exercise and agree

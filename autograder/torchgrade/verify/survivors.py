@@ -12,9 +12,11 @@ def prove_mutants(proof: Proof) -> Findings:
     lab = proof.lab
     recorded = recorded_equivalents(proof.course.graders / lab.name)
     every = [mutant for exercise in proof.exercises for mutant in mutants(exercise)]
-    tasks = [Task(lab.notebook(), only=proof.only)] + [
+    tasks = [Task(lab.notebook(), only=tuple(one.id for one in proof.exercises))] + [
         Task(
-            lab.notebook({one.exercise: one.source}), only=one.exercise, stop_at_first_failure=True
+            lab.notebook({one.exercise: one.source}),
+            only=(one.exercise,),
+            stop_at_first_failure=True,
         )
         for one in every
     ]
