@@ -8,7 +8,7 @@ import gc
 import os
 import pickle
 import time
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -99,7 +99,7 @@ def main() -> None:
     course = Course(arguments.course)
     job = Job.of(course, course.lab(arguments.lab))
     torch.set_num_threads(1)
-    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
+    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):
         warm_up(job.lab.setup)
         paths = sorted(course.root.glob("submitted/*/*/*.ipynb"))
         programs = [statements(job, path.read_bytes()) for path in paths]

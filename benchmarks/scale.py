@@ -1,6 +1,7 @@
 """A class ten times as large, from the LMS's download to the export: time and peak memory."""
 
 import argparse
+import statistics
 import tempfile
 import zipfile
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -34,10 +35,12 @@ def term(folder: Path, size: int) -> dict[str, str]:
         for number, (_, notebook) in enumerate(simulate_class(course, course.lab(LAB), size), 1000):
             download.writestr(f"simulated_{number}_{number + 50_000}_{LAB}.ipynb", notebook)
 
-    def seconds(*command: str | Path, status: int = 0) -> str:
-        return f"{timed(course.root, 'torchgrade', *command, status=status):.2f} s"
+    def seconds(*command: str | Path, status: int = 0, runs: int = 1) -> str:
+        taken = [timed(course.root, "torchgrade", *command, status=status) for _ in range(runs)]
+        return f"{statistics.median(taken):.2f} s"
 
-    figures = {"--help": seconds("--help"), "a usage error": seconds("grade", status=2)}
+    figures = {"--help": seconds("--help", runs=9)}
+    figures["a usage error"] = seconds("grade", status=2, runs=9)
     figures["collect"] = seconds("collect", LAB, folder / "canvas.zip")
     taken, peak = time_and_memory(course.root, "grade", LAB)
     figures |= {"grade": f"{taken:.1f} s", "grade, peak memory": f"{peak:.0f} MB"}
