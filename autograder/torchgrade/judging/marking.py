@@ -20,7 +20,9 @@ from torchgrade.reading.program import Program
 from torchgrade.results import CheckResult, ExerciseResult, Result
 from torchgrade.sandbox.client import Stopped
 
-MOST_LIMIT_HITS = 2  # in one exercise; each takes seconds
+# Each limit hit takes seconds, so an exercise gets only so many.
+MOST_STOPPED_CHECKS = 2  # in one reading
+MOST_STOPPED_READINGS = 2
 LONGEST_CODE_SHOWN = 8000
 # Code that may change the process in ways that `settings.restore` cannot undo.
 LASTING_CHANGE = (
@@ -85,13 +87,12 @@ class Marking:
         bench, name = self._bench, exercise.id
         wrong = [one.id for one in self._marked.values() if one.score < one.max_score]
         gpu = bench.gpu if any(map(self._wants_gpu, bench.suite.checks[name])) else ""
+        versions = readings(self._program, name, bench.suite.stand_ins, wrong, gpu)
         attempts: list[tuple[ExerciseResult, str]] = []
-        for version, note in readings(
-            self._program, name, bench.suite.stand_ins, wrong, gpu
-        ).items():
+        for version, note in versions.items():
             attempts.append((self._attempt(exercise, version), note))
             stopped = sum(any(check.hit_limit for check in one.checks) for one, _ in attempts)
-            if attempts[-1][0].score == exercise.points or stopped == MOST_LIMIT_HITS:
+            if attempts[-1][0].score == exercise.points or stopped == MOST_STOPPED_READINGS:
                 break
         best, note = max(attempts, key=lambda pair: (pair[0].score, not pair[0].missing))
         self._notes += [note] if note else []
@@ -106,7 +107,7 @@ class Marking:
         shared: dict[Any, Any] = {}
         for check in checks:
             on_device = version if self._wants_gpu(check) else replace(version, gpu="")
-            if len(hits := [one for one in outcomes if one.hit_limit]) >= MOST_LIMIT_HITS:
+            if len(hits := [one for one in outcomes if one.hit_limit]) >= MOST_STOPPED_CHECKS:
                 outcomes.append(replace(hits[-1], name=check.name, title=check.title))
             elif self._session.defines(exercise.id, on_device):
                 outcomes.append(self._run(check, Trial(check, self._session, on_device, shared)))

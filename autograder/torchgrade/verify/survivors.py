@@ -34,9 +34,8 @@ def prove_mutants(proof: Proof) -> Findings:
             findings.problems.append(f"{subject} is recorded as equivalent but {loss}")
         elif not is_equivalent and not loss:
             findings.problems.append(f"{subject} survived.")
-        fates[
-            mutant.exercise, "killed" if loss else "equivalent" if is_equivalent else "survived"
-        ] += 1
+        unkilled = "equivalent" if is_equivalent else "survived"
+        fates[mutant.exercise, "killed" if loss else unkilled] += 1
 
     for name in (exercise.id for exercise in proof.exercises):
         if loss := unfair_loss(name, reference):  # or every mutant would seem killed
